@@ -1,0 +1,1 @@
+compiler_sources += files('build.c', 'fold.c', 'ops.c', 'value.c')

@@ -1,0 +1,13 @@
+project('stencilc', 'c',
+  version: '0.1.0',
+  license: 'BSD-3-Clause',
+  meson_version: '>=1.0.0',
+  default_options: ['c_std=c11', 'warning_level=2', 'buildtype=debugoptimized'])
+
+cc = meson.get_compiler('c')
+libm = cc.find_library('m', required: false)
+
+# Folded constants must have the bits that the emitted code computes.
+add_project_arguments('-D_POSIX_C_SOURCE=200809L', '-ffp-contract=off', language: 'c')
+
+subdir('compiler')
