@@ -1,1 +1,1 @@
-compiler_sources += files('build.c', 'fold.c', 'ops.c', 'value.c')
+compiler_sources += files('build.c', 'dump.c', 'fold.c', 'ops.c', 'value.c', 'verify.c')
