@@ -6,8 +6,15 @@ project('stencilc', 'c',
 
 cc = meson.get_compiler('c')
 libm = cc.find_library('m', required: false)
+python = find_program('python3')
 
 # Folded constants must have the bits that the emitted code computes.
 add_project_arguments('-D_POSIX_C_SOURCE=200809L', '-ffp-contract=off', language: 'c')
 
+subdir('stdlib')
 subdir('compiler')
+
+cmocka = dependency('cmocka', required: get_option('tests'))
+if cmocka.found()
+  subdir('tests')
+endif

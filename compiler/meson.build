@@ -1,10 +1,16 @@
 compiler_includes = include_directories('.')
-compiler_sources = []
+compiler_sources = [stdlib_source]
 compiler_dependencies = [libm]
 
 subdir('base')
 subdir('ir')
 
 compiler_library = static_library('compiler', compiler_sources,
+  include_directories: compiler_includes,
+  dependencies: compiler_dependencies)
+
+# For the command and the tests.
+compiler = declare_dependency(
+  link_with: compiler_library,
   include_directories: compiler_includes,
   dependencies: compiler_dependencies)

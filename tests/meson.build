@@ -1,0 +1,19 @@
+# A C test:      test('NAME', executable('test_NAME', 'NAME.c', dependencies: [cmocka, compiler]))
+# A Python test: test('NAME', python, args: files('test_NAME.py'), env: test_environment)
+
+test_environment = environment({
+  'PYTHONPATH': meson.current_source_dir(),
+  'PYTHONDONTWRITEBYTECODE': '1',
+  'STENCILC': meson.project_build_root() / 'stencilc',
+  'STENCILC_CACHE': meson.current_build_dir() / 'cache',
+  'ASAN_OPTIONS': 'exitcode=70:allocator_may_return_null=1',
+  'UBSAN_OPTIONS': 'exitcode=70:halt_on_error=1:print_stacktrace=1',
+})
+
+# A sanitized runtime library needs the same compiler and flags in the programs that link it.
+sanitizers = get_option('b_sanitize')
+if sanitizers != 'none'
+  test_environment.set('STENCILC_CC', cc.cmd_array()[-1])
+  test_environment.set('STENCILC_CFLAGS', '-fsanitize=' + sanitizers + ' -O1 -g1')
+endif
+
