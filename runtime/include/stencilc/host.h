@@ -39,14 +39,108 @@ typedef struct stc_item {
         double real;
         stc_string text;
     } as;
+    int bits; /* of an unsigned integer, which `%r` writes with all its hexadecimal digits */
 } stc_item;
+
+#define STC_BOOL_ITEM(value)                                                                       \
+    { .kind = STC_ITEM_BOOL, .as.integer = (value) }
+#define STC_INT_ITEM(value)                                                                        \
+    { .kind = STC_ITEM_INT, .as.integer = (value) }
+#define STC_UINT_ITEM(value, width)                                                                \
+    { .kind = STC_ITEM_UINT, .as.integer = (int64_t)(value), .bits = (width) }
+#define STC_F32_ITEM(value)                                                                        \
+    { .kind = STC_ITEM_F32, .as.real = (value) }
+#define STC_F64_ITEM(value)                                                                        \
+    { .kind = STC_ITEM_F64, .as.real = (value) }
+#define STC_TEXT_ITEM(value)                                                                       \
+    { .kind = STC_ITEM_TEXT, .as.text = (value) }
 
 typedef struct stc_items {
     int64_t count;
     const stc_item *items;
 } stc_items;
 
-/* Arrays. Each is a counted object, so that all its names see a vector grow. */
+/* Lists that last until the end of the enclosing block: `STC_INDICES(nx, ny + 1)`, or
+ * `STC_ITEMS(STC_INT_ITEM(step), STC_F64_ITEM(error))`. */
+#define STC_LIST(list, type, ...)                                                                  \
+    ((list){sizeof((type[]){__VA_ARGS__}) / sizeof(type), (const type[]){__VA_ARGS__}})
+#define STC_INDICES(...) STC_LIST(stc_indices, int64_t, __VA_ARGS__)
+#define STC_ITEMS(...) STC_LIST(stc_items, stc_item, __VA_ARGS__)
+#define STC_NO_INDICES ((stc_indices){0, 0})
+#define STC_NO_ITEMS ((stc_items){0, 0})
+
+/* References, to an `stc_array *` that a routine here made or to an `stc_string`. NULL and a
+ * zeroed string hold none, and are accepted.
+ *
+ *   stc_retain(value)              gives the value, as a new reference
+ *   stc_release(&variable)         drops the variable's reference, and zeroes it
+ *   stc_assign(&variable, value)   makes the variable a new reference, and drops its old one */
+#define STC_BY_KIND(value, verb)                                                                   \
+    _Generic((value), stc_string : stc_string_##verb, stc_array * : stc_counted_##verb)
+#define stc_retain(value) STC_BY_KIND(value, retain)(value)
+#define stc_release(variable) STC_BY_KIND(*(variable), release)(variable)
+#define stc_assign(variable, value) STC_BY_KIND(*(variable), assign)(variable, value)
+
+stc_array *stc_counted_retain(stc_array *array);
+void stc_counted_release(stc_array **variable);
+void stc_counted_assign(stc_array **variable, stc_array *array);
+stc_string stc_string_retain(stc_string text);
+void stc_string_release(stc_string *variable);
+void stc_string_assign(stc_string *variable, stc_string text);
+
+/* Errors. These return the status of the failure, which is never STC_OK. */
+
+/* A place in the user's source. All but `place` may be NULL. */
+typedef struct stc_site {
+    const char *place;   /* "heat.stc:12:5" */
+    const char *quote;   /* the thing at fault, as it is written there */
+    const char *excerpt; /* whole lines: the source, and a caret */
+    const char *notes;   /* whole lines: the calls that led here */
+} stc_site;
+
+/* Turns the message of the routine that just failed into "PLACE: error: MESSAGE in `QUOTE`", then
+ * the excerpt and the notes. A message that has a place keeps it. A NULL site changes nothing. */
+stc_status stc_locate(stc_context *ctx, const stc_site *site);
+
+/* An error of the program's own, with a message as stc_format makes it. */
+stc_status stc_fail(stc_context *ctx, const stc_site *site, stc_string format, stc_items items);
+
+/* Subscripts outside an array, of which only the rank and extents are read. `name` may be NULL. */
+stc_status stc_fail_bounds(stc_context *ctx, const stc_site *site, const char *name,
+                           const stc_array *array, stc_indices subscripts);
+
+/* Calls from C. */
+
+/* The first step of an exported function: refuses a NULL context, and forgets the last error. */
+stc_status stc_begin_call(stc_context *ctx);
+
+/* Whether the caller's descriptor suits the parameter `name`. One that is written must not be
+ * read-only, nor hold an element twice. It can then be given to kernels, but it is not counted. */
+stc_status stc_array_check(stc_context *ctx, const stc_array *given, const char *name, int64_t type,
+                           int rank, bool is_written);
+
+/* Checks likewise, then makes a counted array of the same elements. */
+stc_status stc_array_adopt(stc_context *ctx, stc_array **result, const stc_array *given,
+                           const char *name, int64_t type, int rank, bool is_written);
+
+/* Describes a counted array, which is only borrowed, for the caller to stc_array_release. */
+void stc_array_export(stc_array *result, const stc_array *array);
+
+/* Whether the caller's range is there, and has this rank. */
+stc_status stc_box_check(stc_context *ctx, const stc_box *given, int rank);
+
+/* Whether the caller gave a place for the result `name`. */
+stc_status stc_result_check(stc_context *ctx, const void *given, const char *name);
+
+/* Fails if the stack is nearly used up. A recursive function starts with it. */
+stc_status stc_stack_check(stc_context *ctx);
+
+/* All of `main`: runs the program in a new context, closes its streams, prints an error on standard
+ * error, and gives the exit status. */
+int stc_main(int argc, char **argv, stc_status (*program)(stc_context *ctx));
+
+/* Arrays. Each is a counted object, so that all its names see a vector grow. Its
+ * descriptor is up to date, and has an extent of 1 beyond its rank. */
 
 /* Its elements read as zero, but no page is touched. A negative extent is an error. */
 stc_status stc_array_new(stc_context *ctx, stc_array **result, int64_t type, stc_indices extents);
@@ -69,7 +163,8 @@ stc_status stc_array_permute(stc_context *ctx, stc_array **result, stc_array *pa
 stc_status stc_array_stretch(stc_context *ctx, stc_array **result, stc_array *parent,
                              stc_indices extents);
 
-/* Grows or shrinks a vector made by stc_array_new, in amortised constant time per element. */
+/* Grows or shrinks a vector made by stc_array_new, in amortised constant time per element. New
+ * elements are zero. Its `data` may change, and then so does that of its views. */
 stc_status stc_array_resize(stc_context *ctx, stc_array *vector, int64_t length);
 
 /* Whether an element of one may be an element of the other at different subscripts. */

@@ -1,0 +1,40 @@
+/* The inside of a context, and how the runtime reports a failure. */
+#ifndef CORE_CONTEXT_H
+#define CORE_CONTEXT_H
+
+#include "core/text.h"
+
+#include <locale.h>
+
+struct stc_context {
+    /* The last failure. Its message is `long_message`, or else what fitted in `short_message`. */
+    stc_status status;
+    bool is_located;
+    char *long_message;
+    char short_message[512];
+
+    unsigned large_array_count;                     /* decides where the next one starts */
+    uintptr_t stack_bottom, stack_limit, stack_top; /* of the thread that last checked it */
+
+    locale_t c_locale;
+    struct stc_stream *streams; /* files that are open */
+    int64_t opened_count;
+    /* Set once a file is opened, so that the core does not depend on input and output. */
+    stc_status (*close_streams)(stc_context *ctx);
+
+    int argument_count;
+    char **arguments;
+    int exit_status;
+
+    bool is_seeded;
+    uint64_t random_seed, random_counter;
+};
+
+/* Leaves a message, without a place or a line end, and returns `status`. It replaces the last one,
+ * which it may quote. Like all use of a context, it is for one thread at a time. */
+stc_status stc_error(stc_context *ctx, stc_status status, const char *format, ...)
+    STC_PRINTF_LIKE(3, 4);
+
+stc_status stc_out_of_memory(stc_context *ctx);
+
+#endif

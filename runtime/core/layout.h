@@ -1,0 +1,32 @@
+/* Where the elements of arrays lie. These take any valid descriptor, counted or not. */
+#ifndef CORE_LAYOUT_H
+#define CORE_LAYOUT_H
+
+#include <stencilc.h>
+
+#include <stdbool.h>
+
+/* In bytes, or 0 if it is no stc_type. */
+int64_t stc_type_size(int64_t type);
+
+/* As the language spells it: "Float64". */
+const char *stc_type_name(int64_t type);
+
+int64_t stc_element_count(const stc_array *array);
+
+/* Whether the elements follow each other without gaps, with the first axis varying fastest. */
+bool stc_is_dense(const stc_array *array);
+
+/* The tests for shared memory are exact, unless strides are so tangled that the search is cut
+ * short. Then they answer that memory is shared. */
+
+/* Whether two arrays have a byte in common. Empty arrays have none. */
+bool stc_shares_memory(const stc_array *a, const stc_array *b);
+
+/* Whether they share memory other than as the same element at the same subscripts. */
+bool stc_shares_memory_at_offset(const stc_array *a, const stc_array *b);
+
+/* Whether different subscripts reach one element, as with a stride of 0. */
+bool stc_repeats_elements(const stc_array *array);
+
+#endif

@@ -1,0 +1,150 @@
+/* The C API of stencilc: what a program needs to call generated functions on its own memory.
+ *
+ * The library never aborts, exits or prints on its own, and has no mutable globals. A call that is
+ * refused leaves every array untouched. See docs/c-api.md. */
+#ifndef STENCILC_H
+#define STENCILC_H
+
+#include <stdint.h>
+
+#ifdef __GNUC__
+#define STC_API __attribute__((visibility("default")))
+#else
+#define STC_API
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Later releases may add failures, so compare with STC_OK. */
+typedef enum stc_status {
+    STC_OK = 0,
+    STC_ERROR_ARGUMENT = 1, /* a wrong descriptor, size or overlap */
+    STC_ERROR_BOUNDS = 2,   /* an access outside an array */
+    STC_ERROR_MEMORY = 3,   /* no heap or no stack is left */
+    STC_ERROR_IO = 4,
+    STC_ERROR_PROGRAM = 5, /* the program raised an error, or an operation has no result */
+    STC_EXITED = 6         /* the program called `exit` */
+} stc_status;
+
+/* A few constant words, such as "out of memory". */
+STC_API const char *stc_status_text(stc_status status);
+
+/* A context holds the last error, open files and the state of random numbers. One thread may use
+ * it at a time. */
+typedef struct stc_context stc_context;
+
+/* On failure `*ctx` is NULL. */
+STC_API stc_status stc_context_create(stc_context **ctx);
+
+/* Closes the files that are still open. Arrays that were returned stay valid. Accepts NULL. */
+STC_API void stc_context_destroy(stc_context *ctx);
+
+/* Why the last call failed, as whole lines, or "" if it did not. The text is valid until the next
+ * call that takes the context. */
+STC_API const char *stc_context_error(const stc_context *ctx);
+
+enum { STC_MAX_RANK = 7 };
+
+/* A Bool is a byte that holds 0 or 1. A complex number is its real part, then its imaginary one. */
+typedef enum stc_type {
+    STC_BOOL = 1,
+    STC_I8 = 2,
+    STC_I16 = 3,
+    STC_I32 = 4,
+    STC_I64 = 5,
+    STC_U8 = 6,
+    STC_U16 = 7,
+    STC_U32 = 8,
+    STC_U64 = 9,
+    STC_F32 = 10,
+    STC_F64 = 11,
+    STC_COMPLEX_F32 = 12,
+    STC_COMPLEX_F64 = 13
+} stc_type;
+
+typedef enum stc_memory { STC_MEMORY_HOST = 0 } stc_memory;
+
+/* Flags of an array. */
+enum { STC_READ_ONLY = 1 };
+
+/* Describes elements in memory. The one at subscripts i is at
+ * `data[sum of (i[d] - lower[d]) * stride[d]]`. Entries beyond the rank are ignored. */
+typedef struct stc_array {
+    uint32_t size; /* sizeof(stc_array), so that fields can be appended */
+    uint32_t flags;
+    int32_t type;   /* an stc_type */
+    int32_t memory; /* an stc_memory */
+    int32_t device; /* 0 for host memory */
+    int32_t rank;
+    void *data;                  /* the first element */
+    struct stc_buffer *owner;    /* NULL unless the library allocated the elements */
+    int64_t lower[STC_MAX_RANK]; /* the first subscript; generated functions accept only 1 */
+    int64_t extent[STC_MAX_RANK];
+    int64_t stride[STC_MAX_RANK]; /* in elements; may be negative */
+} stc_array;
+
+/* Describes the caller's memory, without a copy. NULL strides mean that it is dense, with the first
+ * axis contiguous. Mistakes are reported by the call that receives the array.
+ *
+ * It is inline so that `size` is that of the header that the caller was compiled with. */
+static inline stc_array stc_array_wrap_strided(void *data, stc_type type, int rank,
+                                               const int64_t *extents, const int64_t *strides) {
+    stc_array array = {
+        sizeof(stc_array), 0, type, STC_MEMORY_HOST, 0, rank, data, 0, {0}, {0}, {0}};
+    uint64_t dense = 1;
+    for (int d = 0; d < STC_MAX_RANK; d++) {
+        int is_given = d < rank && rank <= STC_MAX_RANK && extents;
+        array.lower[d] = 1;
+        array.extent[d] = is_given ? extents[d] : d < rank ? -1 : 1;
+        array.stride[d] = is_given && strides ? strides[d] : (int64_t)dense;
+        dense *= (uint64_t)array.extent[d];
+    }
+    return array;
+}
+
+static inline stc_array stc_array_wrap(void *data, stc_type type, int rank,
+                                       const int64_t *extents) {
+    return stc_array_wrap_strided(data, type, rank, extents, 0);
+}
+
+/* Gives back an array that a generated function returned, and zeroes the descriptor. It frees
+ * nothing of the caller's. Any thread may call it. Accepts NULL. */
+STC_API void stc_array_release(stc_array *array);
+
+/* The subscripts from `first` to `last`, both included: `{2, {1, 1}, {nx, ny}}`. It is empty if
+ * `last` is below `first` on any axis, or if the rank is not from 1 to STC_MAX_RANK. Bounds that
+ * would leave the range of int64_t stop at its end. */
+typedef struct stc_box {
+    int32_t rank;
+    int64_t first[STC_MAX_RANK];
+    int64_t last[STC_MAX_RANK];
+} stc_box;
+
+/* All subscripts of an array. */
+STC_API stc_box stc_array_box(const stc_array *array);
+
+/* The number of points, or -1 if it exceeds INT64_MAX. */
+STC_API int64_t stc_box_count(stc_box box);
+
+/* Empty if the ranks differ. */
+STC_API stc_box stc_box_intersect(stc_box a, stc_box b);
+
+/* Adds `cells[d]` on both sides of axis d, or removes them if negative. Empty stays empty. */
+STC_API stc_box stc_box_grow(stc_box box, const int64_t *cells);
+STC_API stc_box stc_box_shift(stc_box box, const int64_t *cells);
+
+/* Tiles cover a box exactly once. They have `size[d]` points along axis d, but for the last one,
+ * and a size below 1 leaves that axis whole. The count is -1 if it exceeds INT64_MAX. */
+STC_API int64_t stc_box_tile_count(stc_box box, const int64_t *size);
+
+/* Tiles are numbered from 0, with the first axis varying fastest. Other numbers give an empty box.
+ */
+STC_API stc_box stc_box_tile(stc_box box, const int64_t *size, int64_t number);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
