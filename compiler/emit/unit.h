@@ -1,0 +1,25 @@
+/* What all the functions of one emitted file share. */
+#ifndef EMIT_UNIT_H
+#define EMIT_UNIT_H
+
+#include "emit/code.h"
+#include "emit/names.h"
+
+typedef struct Unit {
+    IrModule *module;
+    Arena *arena;
+    Writer out;
+    Names names; /* `ctx`, `status` and `sites` are never handed out */
+    Map function_names; /* from an IrFunction to the C function that runs it */
+    LIST(const struct SiteEntry *) sites;
+    Table site_table;
+} Unit;
+
+/* The number of a place's entry in the file's table `static const stc_site sites[]`. Equal places
+ * share one. If `quotes`, an error there ends by quoting the source of the span. */
+int unit_site(Unit *unit, IrSite site, bool quotes);
+
+/* Writes the definition of that table. */
+void write_sites(Unit *unit);
+
+#endif
