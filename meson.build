@@ -11,6 +11,7 @@ python = find_program('python3')
 # Folded constants must have the bits that the emitted code computes.
 add_project_arguments('-D_POSIX_C_SOURCE=200809L', '-ffp-contract=off', language: 'c')
 
+subdir('runtime')
 subdir('stdlib')
 subdir('compiler')
 

@@ -5,6 +5,7 @@
 #include "core/text.h"
 
 #include <locale.h>
+#include <pthread.h>
 
 struct stc_context {
     /* The last failure. Its message is `long_message`, or else what fitted in `short_message`. */
@@ -13,8 +14,10 @@ struct stc_context {
     char *long_message;
     char short_message[512];
 
-    unsigned large_array_count;                     /* decides where the next one starts */
-    uintptr_t stack_bottom, stack_limit, stack_top; /* of the thread that last checked it */
+    unsigned large_array_count; /* decides where the next one starts */
+
+    pthread_t stack_thread; /* the last one that checked its stack */
+    uintptr_t stack_bottom, stack_limit, stack_top;
 
     locale_t c_locale;
     struct stc_stream *streams; /* files that are open */
@@ -26,7 +29,6 @@ struct stc_context {
     char **arguments;
     int exit_status;
 
-    bool is_seeded;
     uint64_t random_seed, random_counter;
 };
 

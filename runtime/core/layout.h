@@ -12,10 +12,20 @@ int64_t stc_type_size(int64_t type);
 /* As the language spells it: "Float64". */
 const char *stc_type_name(int64_t type);
 
+/* No array spans more bytes, or has more elements, so sums of a few offsets cannot overflow. */
+#define STC_LARGEST_SPAN (INT64_MAX / 8)
+
+/* Whether extents that are not negative, with zeros taken as ones, stay within that limit. */
+bool stc_extents_fit(const int64_t *extents, int64_t rank, int64_t element_size);
+
 int64_t stc_element_count(const stc_array *array);
 
 /* Whether the elements follow each other without gaps, with the first axis varying fastest. */
 bool stc_is_dense(const stc_array *array);
+
+/* Copies `count` elements, from number `first` on, to packed bytes or back from them. */
+void stc_gather(const stc_array *array, int64_t first, int64_t count, void *packed);
+void stc_scatter(const stc_array *array, int64_t first, int64_t count, const void *packed);
 
 /* The tests for shared memory are exact, unless strides are so tangled that the search is cut
  * short. Then they answer that memory is shared. */

@@ -1,0 +1,15 @@
+/* Counted arrays. Generated code holds a pointer to the descriptor that each starts with. */
+#ifndef CORE_ARRAY_H
+#define CORE_ARRAY_H
+
+#include "core/context.h"
+
+/* A counted array that is described by `layout`, which shares the memory of `parent` if that is not
+ * NULL. It takes a reference to the layout's owner. */
+stc_status stc_counted_new(stc_context *ctx, stc_array **result, const stc_array *layout,
+                           stc_array *parent);
+
+/* Gives `layout` these extents, and dense strides. Refuses extents that no array can have. */
+stc_status stc_set_extents(stc_context *ctx, stc_array *layout, stc_indices extents);
+
+#endif

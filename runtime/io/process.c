@@ -1,0 +1,53 @@
+/* A program that runs as a process of its own: its arguments, and how it ends. */
+#include "io/system.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+stc_status stc_argument_count(stc_context *ctx, int64_t *result) {
+    *result = ctx->argument_count;
+    return STC_OK;
+}
+
+stc_status stc_argument(stc_context *ctx, stc_string *result, int64_t index) {
+    if (index < 1 || index > ctx->argument_count)
+        return stc_fail_bounds(ctx, NULL, "ARGS",
+                               &(stc_array){.rank = 1, .extent = {ctx->argument_count}},
+                               STC_INDICES(index));
+    const char *argument = ctx->arguments[index - 1];
+    *result = (stc_string){argument, (int64_t)strlen(argument), NULL};
+    return STC_OK;
+}
+
+stc_status stc_exit(stc_context *ctx, int64_t status) {
+    ctx->exit_status = (int)(status & 0xFF);
+    return stc_error(ctx, STC_EXITED, "the program called exit(%" PRId64 ")", status);
+}
+
+static void print_error(const stc_context *ctx) {
+    fprintf(stderr, "%s%s", ctx->is_located ? "" : "error: ", stc_context_error(ctx));
+}
+
+int stc_main(int argc, char **argv, stc_status (*program)(stc_context *ctx)) {
+    stc_context *ctx;
+    if (stc_context_create(&ctx) != STC_OK) {
+        fputs("error: out of memory\n", stderr);
+        return 1;
+    }
+    ctx->argument_count = argc > 0 ? argc - 1 : 0;
+    ctx->arguments = argc > 0 ? argv + 1 : NULL;
+    stc_status status = program(ctx);
+    int exit_status = status == STC_EXITED ? ctx->exit_status : status != STC_OK;
+    if (status != STC_OK && status != STC_EXITED) {
+        stc_locate(ctx, NULL);
+        fflush(stdout);
+        print_error(ctx);
+    }
+    if (stc_close_streams(ctx) != STC_OK) {
+        print_error(ctx);
+        exit_status = exit_status ? exit_status : 1;
+    }
+    stc_context_destroy(ctx);
+    return exit_status;
+}
