@@ -14,3 +14,5 @@ compiler = declare_dependency(
   link_with: compiler_library,
   include_directories: compiler_includes,
   dependencies: compiler_dependencies)
+
+subdir('driver')

@@ -1,0 +1,25 @@
+# The command finds the runtime by its path from the command's own folder.
+relative_path = [python, '-c',
+  'import os, sys; print(os.path.relpath(*map(os.path.realpath, sys.argv[1:])), end="")']
+built = meson.project_build_root()
+prefix = get_option('prefix')
+installed = prefix / get_option('bindir')
+
+config = configuration_data()
+config.set_quoted('STENCILC_VERSION', meson.project_version())
+foreach name, folders : {
+  'BUILT_INCLUDE_FOLDER': [meson.project_source_root() / 'runtime/include', built],
+  'BUILT_LIBRARY_FOLDER': [built / 'runtime', built],
+  'INSTALLED_INCLUDE_FOLDER': [prefix / get_option('includedir'), installed],
+  'INSTALLED_LIBRARY_FOLDER': [prefix / get_option('libdir'), installed],
+}
+  config.set_quoted(name, run_command(relative_path, folders, check: true).stdout())
+endforeach
+
+driver = declare_dependency(
+  sources: [
+    configure_file(output: 'config.h', configuration: config),
+    files('cache.c', 'doc.c', 'doctor.c', 'files.c', 'main.c', 'options.c', 'path.c', 'process.c',
+      'run.c', 'toolchain.c', 'translate.c', 'write.c'),
+  ],
+  dependencies: [compiler, dependency('threads')])

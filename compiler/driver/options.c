@@ -1,0 +1,345 @@
+#include "driver/options.h"
+
+#include "driver/path.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+static const struct {
+    const char *word, *usage, *help;
+} COMMANDS[] = {
+    [COMMAND_TRANSLATE] = {"", "FILE -o OUT.c", "write C source, and its header OUT.h"},
+    [COMMAND_RUN] = {"run", "run FILE [-- ARGS]", "compile, with a cache, and run"},
+    [COMMAND_BUILD] = {"build", "build FILE [-o OUT]", "make an executable, or a library OUT.so"},
+    [COMMAND_CHECK] = {"check", "check FILE", "report errors and warnings only"},
+    [COMMAND_DOC] = {"doc", "doc [NAME]", "describe a macro, a function or a module"},
+    [COMMAND_DOCTOR] = {"doctor", "doctor", "show the C compilers found, and what is missing"},
+};
+
+enum {
+    FOR_TRANSLATE = 1 << COMMAND_TRANSLATE,
+    FOR_WRITING = FOR_TRANSLATE | 1 << COMMAND_BUILD,
+    FOR_SOURCE = FOR_WRITING | 1 << COMMAND_RUN | 1 << COMMAND_CHECK,
+    FOR_ALL = ~0
+};
+
+typedef enum OptionId {
+    OPTION_OUTPUT,
+    OPTION_LEVEL,
+    OPTION_FP,
+    OPTION_ALLOW_RACES,
+    OPTION_KERNELS_ONLY,
+    OPTION_INCLUDE,
+    OPTION_PREFIX,
+    OPTION_DEPENDENCIES,
+    OPTION_DEPFILE,
+    OPTION_WERROR,
+    OPTION_CC,
+    OPTION_TARGET,
+    OPTION_EMIT,
+    OPTION_MARKDOWN,
+    OPTION_HELP,
+    OPTION_VERSION,
+    OPTION_COUNT
+} OptionId;
+
+static const struct {
+    const char *name;
+    const char *value; /* as the help shows it after the name; NULL if the option takes none */
+    int commands;
+    const char *help;
+} OPTIONS[OPTION_COUNT] = {
+    {"-o", " FILE", FOR_WRITING, "where to write; - is standard output"},
+    {"-O", "0|1|2", FOR_SOURCE, "0 gives plain, checked loops; the default is 2"},
+    {"--fp", "=relaxed|strict", FOR_SOURCE, "strict performs each operation as it is written"},
+    {"--allow-races", NULL, FOR_SOURCE, "make a proven data race a warning"},
+    {"--kernels-only", NULL, FOR_SOURCE, "export the kernels, and pass over host code"},
+    {"-I", " FOLDER", FOR_SOURCE, "also look here for included files"},
+    {"--prefix", "=NAME", FOR_SOURCE, "begin exported names so, not with the file's name"},
+    {"-MD", NULL, FOR_WRITING, "also write a Make rule of the files read, to OUT.d"},
+    {"-MF", " FILE", FOR_WRITING, "write that rule to FILE"},
+    {"-Werror", NULL, FOR_SOURCE, "treat warnings as errors"},
+    {"--cc", "=PROGRAM", FOR_SOURCE | 1 << COMMAND_DOCTOR, "the C compiler to use"},
+    {"--target", "=cpu", FOR_SOURCE, "the hardware to compile for"},
+    {"--emit", "=ast|ir", FOR_TRANSLATE | 1 << COMMAND_CHECK, "print the syntax tree or the IR"},
+    {"--markdown", NULL, 1 << COMMAND_DOC, "with doc: print the whole reference as Markdown"},
+    {"--help", NULL, FOR_ALL, "show this text"},
+    {"--version", NULL, FOR_ALL, "show the version"},
+};
+
+static const char *const GPU_OPTIONS[] = {"--simulate", "--cuda-path", "--rocm-path", "--arch"};
+static const char NO_GPU[] = "is not available in this version, which compiles for the CPU only";
+
+typedef struct Parser {
+    Workspace *workspace;
+    Options *options;
+    char **next, **end;
+    Words operands;
+    bool seen[OPTION_COUNT];
+} Parser;
+
+void print_help(FILE *stream) {
+    enum { COLUMN = 22 };
+    fputs("Compiles stencil code in ParallelStencil.jl's notation to C with OpenMP.\n\n", stream);
+    for (int i = 0; i < COUNT_OF(COMMANDS); i++)
+        fprintf(stream, "%6s stencilc %-*s %s\n", i ? "" : "usage:", COLUMN, COMMANDS[i].usage,
+                COMMANDS[i].help);
+    fputs("\nOptions may stand before or after the file.\n", stream);
+    for (int i = 0; i < OPTION_COUNT; i++)
+        fprintf(stream, "  %s%-*s %s\n", OPTIONS[i].name, COLUMN - (int)strlen(OPTIONS[i].name),
+                OPTIONS[i].value ? OPTIONS[i].value : "", OPTIONS[i].help);
+    fputs("\nThe exit status is 0, 1 for an error in the program, or 2 for a wrong call.\n",
+          stream);
+}
+
+/* The place of `value` among the choices that the help shows, or -1 after an error. */
+static int choose(Parser *parser, OptionId id, const char *value) {
+    const char *choices = OPTIONS[id].value + (*OPTIONS[id].value == '='), *choice = choices;
+    for (int place = 0; *choice; place++) {
+        size_t length = strcspn(choice, "|");
+        if (length == strlen(value) && !memcmp(choice, value, length))
+            return place;
+        choice += length + (choice[length] == '|');
+    }
+    report_error(parser->workspace, (Span){0}, "`%s` takes %s, not `%s`", OPTIONS[id].name, choices,
+                 value);
+    return -1;
+}
+
+static bool is_identifier(const char *word) {
+    if (isdigit((unsigned char)*word))
+        return false;
+    while (isalnum((unsigned char)*word) || *word == '_')
+        word++;
+    return !*word;
+}
+
+static bool set_value(Parser *parser, OptionId id, const char *value) {
+    Options *options = parser->options;
+    int place = 0;
+    switch (id) {
+    case OPTION_OUTPUT: options->output = value; break;
+    case OPTION_DEPFILE: options->depfile = value; break;
+    case OPTION_CC: options->cc = value; break;
+    case OPTION_INCLUDE: PUSH(&parser->workspace->arena, options->include_folders, value); break;
+    case OPTION_PREFIX:
+        options->prefix = value;
+        return is_identifier(value) ||
+               FAIL(parser->workspace, "the prefix `%s` is not a C identifier", value);
+    case OPTION_LEVEL: options->kernels.level = place = choose(parser, id, value); break;
+    case OPTION_FP:
+        place = choose(parser, id, value);
+        options->kernels.strict_fp = place;
+        break;
+    case OPTION_EMIT:
+        place = choose(parser, id, value);
+        options->product = place ? PRODUCT_IR : PRODUCT_AST;
+        break;
+    default:
+        if (strstr(value, "cuda") || strstr(value, "hip"))
+            return FAIL(parser->workspace, "`--target=%s` %s", value, NO_GPU);
+        place = choose(parser, id, value);
+    }
+    return place >= 0;
+}
+
+static bool refuse_option(Parser *parser, const char *word) {
+    Workspace *workspace = parser->workspace;
+    const char *name = intern_bytes(workspace, word, strcspn(word, "="));
+    for (int i = 0; i < COUNT_OF(GPU_OPTIONS); i++)
+        if (!strcmp(name, GPU_OPTIONS[i]))
+            return FAIL(workspace, "`%s` %s", name, NO_GPU);
+    if (!access(word, F_OK))
+        return FAIL(workspace, "unknown option `%s`; for the file, write `./%s`", word, word);
+    Suggestion suggestion = {.wanted = name};
+    for (int id = 0; id < OPTION_COUNT; id++) {
+        if (!strcmp(name, OPTIONS[id].name))
+            return FAIL(workspace, "`%s` takes no value", name);
+        suggestion_consider(&suggestion, OPTIONS[id].name);
+    }
+    return FAIL(workspace, "unknown option `%s`%s", name,
+                suggestion_text(&workspace->arena, &suggestion));
+}
+
+/* A value follows a short option directly, a long one after `=`, or either as the next word. */
+static bool read_option(Parser *parser, const char *word) {
+    for (OptionId id = 0; id < OPTION_COUNT; id++) {
+        const char *name = OPTIONS[id].name;
+        if (!starts_with(word, name))
+            continue;
+        const char *value = word + strlen(name);
+        bool is_long = name[1] == '-';
+        if (*value && (!OPTIONS[id].value || (is_long && *value != '=')))
+            continue;
+        if (id == OPTION_OUTPUT && parser->seen[id])
+            return FAIL(parser->workspace, "`-o` is given twice");
+        parser->seen[id] = true;
+        if (!OPTIONS[id].value)
+            return true;
+        if (*value)
+            value += is_long;
+        else if (id != OPTION_LEVEL && parser->next < parser->end)
+            value = *parser->next++;
+        if (!*value)
+            return FAIL(parser->workspace, "`%s` needs a value: %s%s", name, name,
+                        OPTIONS[id].value);
+        return set_value(parser, id, value);
+    }
+    return refuse_option(parser, word);
+}
+
+static Command command_named(const char *word) {
+    for (Command command = COMMAND_RUN; (int)command < COUNT_OF(COMMANDS); command++)
+        if (!strcmp(word, COMMANDS[command].word))
+            return command;
+    return strcmp(word, "help") ? COMMAND_TRANSLATE : COMMAND_HELP;
+}
+
+static bool read_words(Parser *parser) {
+    Options *options = parser->options;
+    Arena *arena = &parser->workspace->arena;
+    bool options_ended = false;
+    while (parser->next < parser->end) {
+        const char *word = *parser->next++;
+        if (options_ended && options->command == COMMAND_RUN && parser->operands.count) {
+            PUSH(arena, options->arguments, word);
+        } else if (!options_ended && !strcmp(word, "--")) {
+            options_ended = true;
+        } else if (!options_ended && *word == '-') {
+            if (!read_option(parser, strcmp(word, "-h") ? word : "--help"))
+                return false;
+        } else if (!options_ended && !options->command && !parser->operands.count &&
+                   command_named(word)) {
+            options->command = command_named(word);
+        } else {
+            PUSH(arena, parser->operands, word);
+        }
+    }
+    return true;
+}
+
+static bool refuse_command(Workspace *workspace, const char *word) {
+    Suggestion suggestion = {.wanted = word};
+    for (int command = COMMAND_RUN; command < COUNT_OF(COMMANDS); command++)
+        suggestion_consider(&suggestion, COMMANDS[command].word);
+    return FAIL(workspace, "`%s` is neither a command nor a file%s", word,
+                suggestion_text(&workspace->arena, &suggestion));
+}
+
+static bool check_operands(Parser *parser) {
+    Workspace *workspace = parser->workspace;
+    Command command = parser->options->command;
+    const char *first = parser->operands.count ? parser->operands.items[0] : NULL;
+    parser->options->subject = first;
+    if (first && !command && !strpbrk(first, "./") && access(first, F_OK))
+        return refuse_command(workspace, first);
+    int most = command != COMMAND_DOCTOR && !parser->seen[OPTION_MARKDOWN];
+    for (int id = 0; id < OPTION_COUNT; id++)
+        if (parser->seen[id] && !(OPTIONS[id].commands & 1 << command))
+            return FAIL(workspace, "`%s` does not go with `stencilc %s`", OPTIONS[id].name,
+                        COMMANDS[command].usage);
+    if (parser->operands.count > most)
+        return FAIL(workspace, "unexpected `%s`; the usage is `stencilc %s`",
+                    parser->operands.items[most], COMMANDS[command].usage);
+    if (!(FOR_SOURCE & 1 << command))
+        return true;
+    if (!first)
+        return FAIL(workspace, "no source file; the usage is `stencilc %s`",
+                    COMMANDS[command].usage);
+    if (access(first, R_OK))
+        return FAIL(workspace, "cannot read `%s`: %s", first, strerror(errno));
+    return !is_folder(first) || FAIL(workspace, "`%s` is a folder, not a source file", first);
+}
+
+/* Also true of a versioned name, such as libheat.so.1. */
+static bool names_library(const char *path) {
+    const char *version = strstr(path_name(path), ".so.");
+    return has_extension(path, ".so") || (version && isdigit((unsigned char)version[4]));
+}
+
+static bool settle_build(Workspace *workspace, Options *options) {
+    Arena *arena = &workspace->arena;
+    if (!options->output)
+        options->output = format_text(arena, "./%s", path_stem(arena, options->subject));
+    const char *output = options->output;
+    if (has_extension(output, ".c .h .o .a"))
+        return FAIL(workspace,
+                    "`build` makes an executable or a .so, not `%s`; for C source, use "
+                    "`stencilc FILE -o OUT.c`",
+                    output);
+    if (!names_library(output))
+        return true;
+    options->product = PRODUCT_LIBRARY;
+    const char *name = path_name(output);
+    if (starts_with(name, "lib") && name[3] != '.')
+        name += 3;
+    const char *end = has_extension(name, ".so") ? strrchr(name, '.') : strstr(name, ".so.");
+    options->header =
+        path_beside(arena, output, format_text(arena, "%.*s.h", (int)(end - name), name));
+    return true;
+}
+
+static bool settle_source(Workspace *workspace, Options *options) {
+    const char *output = options->output;
+    if (!output)
+        return FAIL(workspace, "no output file; add `-o OUT.c`, or use `stencilc run %s`",
+                    options->subject);
+    if (is_stream(output))
+        return true;
+    if (!has_extension(output, ".c"))
+        return FAIL(workspace,
+                    "the output `%s` does not end in .c; for an executable or a "
+                    "library, use `stencilc build`",
+                    output);
+    options->header = path_with_extension(&workspace->arena, output, ".h");
+    return true;
+}
+
+/* Works out the product, and the name of each file that is to be written. */
+static bool settle_outputs(Parser *parser) {
+    Workspace *workspace = parser->workspace;
+    Options *options = parser->options;
+    Command command = options->command;
+    if (options->output && has_extension(options->output, ".cu .hip"))
+        return FAIL(workspace, "the output `%s` %s", options->output, NO_GPU);
+    if (command == COMMAND_RUN || command == COMMAND_BUILD)
+        options->product = PRODUCT_EXECUTABLE;
+    if (parser->seen[OPTION_EMIT]) {
+        options->output = options->output ? options->output : "-";
+    } else if (command == COMMAND_BUILD ? !settle_build(workspace, options)
+                                        : !command && !settle_source(workspace, options)) {
+        return false;
+    }
+    if (options->kernels_only && options->product == PRODUCT_EXECUTABLE)
+        return FAIL(workspace, "`--kernels-only` leaves nothing to run; write a .c or a .so");
+    if (parser->seen[OPTION_DEPENDENCIES] && !options->depfile) {
+        if (is_stream(options->output))
+            return FAIL(workspace, "`-MD` needs `-MF FILE` when the output is not a file");
+        options->depfile = path_with_extension(&workspace->arena, options->output, ".d");
+    }
+    if (!options->prefix)
+        options->prefix = path_stem(&workspace->arena, options->subject);
+    return true;
+}
+
+bool parse_options(Workspace *workspace, Options *options, int count, char **words) {
+    *options = (Options){.kernels.level = 2};
+    Parser parser = {
+        .workspace = workspace, .options = options, .next = words, .end = words + count};
+    if (!read_words(&parser))
+        return false;
+    if (parser.seen[OPTION_VERSION])
+        options->command = COMMAND_VERSION;
+    if (parser.seen[OPTION_HELP])
+        options->command = COMMAND_HELP;
+    if (options->command == COMMAND_HELP || options->command == COMMAND_VERSION)
+        return true;
+    options->kernels.allow_races = parser.seen[OPTION_ALLOW_RACES];
+    options->kernels_only = parser.seen[OPTION_KERNELS_ONLY];
+    options->warnings_are_errors = parser.seen[OPTION_WERROR];
+    options->markdown = parser.seen[OPTION_MARKDOWN];
+    return check_operands(&parser) &&
+           (!(FOR_SOURCE & 1 << options->command) || settle_outputs(&parser));
+}

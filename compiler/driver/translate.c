@@ -1,0 +1,99 @@
+#include "driver/translate.h"
+
+#include "driver/path.h"
+#include "driver/stdlib.h"
+#include "syntax/syntax.h"
+#include "transform/release.h"
+#include "transform/simplify.h"
+
+#include <pthread.h>
+#include <string.h>
+
+typedef struct Translation {
+    Workspace *workspace;
+    const Options *options;
+    Emitted *emitted;
+} Translation;
+
+/* Whether the next pass may run. */
+static bool is_sound(Workspace *workspace, const IrModule *module, const char *stage) {
+    if (error_count(workspace))
+        return false;
+    const char *broken = module ? ir_verify(module) : "there is no module";
+    return !broken || FAIL(workspace, "a fault in stencilc itself: after %s, %s; please report it",
+                           stage, broken);
+}
+
+static IrModule *evaluate(Workspace *workspace, const Options *options, const Source *source) {
+    EvalOptions settings = {
+        .stdlib = stdlib_files,
+        .stdlib_count = stdlib_file_count,
+        .include_folders = options->include_folders.items,
+        .include_folder_count = options->include_folders.count,
+        .wants_exports = options->product != PRODUCT_EXECUTABLE,
+        .kernels_only = options->kernels_only,
+    };
+    return evaluate_program(workspace, source, &settings);
+}
+
+static void emit(IrModule *module, const Options *options, Emitted *emitted) {
+    bool is_c = options->product == PRODUCT_C;
+    EmitOptions settings = {
+        .prefix = options->prefix,
+        .header_name = is_c && options->header ? path_name(options->header) : NULL,
+        .with_main = options->product == PRODUCT_EXECUTABLE ||
+                     (is_c && module->main && !options->kernels_only),
+    };
+    emit_module(module, &settings, emitted);
+}
+
+static void run_passes(Workspace *workspace, const Options *options, Emitted *emitted) {
+    const Source *source = source_read(workspace, options->subject, (Span){0});
+    if (!source)
+        return;
+    if (options->product == PRODUCT_AST) {
+        const Node *tree = parse_source(workspace, source);
+        for (int i = 0; tree && i < tree->count; i++) {
+            node_dump(&emitted->source, tree->args[i]);
+            text_add(&emitted->source, "\n");
+        }
+        return;
+    }
+    IrModule *module = evaluate(workspace, options, source);
+    if (!is_sound(workspace, module, "evaluation"))
+        return;
+    simplify_module(module);
+    prepare_kernels(module, &options->kernels);
+    if (error_count(workspace))
+        return;
+    insert_releases(module);
+    if (!is_sound(workspace, module, "the last pass"))
+        return;
+    if (options->product == PRODUCT_IR)
+        ir_dump(&emitted->source, module);
+    else
+        emit(module, options, emitted);
+}
+
+static void *start_passes(void *argument) {
+    const Translation *translation = argument;
+    run_passes(translation->workspace, translation->options, translation->emitted);
+    return NULL;
+}
+
+/* The passes recurse as deep as the program nests, so they get a thread with a large stack. */
+bool translate(Workspace *workspace, const Options *options, Emitted *emitted) {
+    *emitted = (Emitted){.source.arena = &workspace->arena, .header.arena = &workspace->arena};
+    Translation translation = {workspace, options, emitted};
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, EVAL_STACK_BYTES);
+    pthread_t thread;
+    int error = pthread_create(&thread, &attributes, start_passes, &translation);
+    pthread_attr_destroy(&attributes);
+    if (error)
+        return FAIL(workspace, "cannot start a thread with %d MB of stack (see `ulimit -v`): %s",
+                    EVAL_STACK_BYTES >> 20, strerror(error));
+    pthread_join(thread, NULL);
+    return !error_count(workspace);
+}
