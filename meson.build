@@ -13,6 +13,7 @@ add_project_arguments('-D_POSIX_C_SOURCE=200809L', '-ffp-contract=off', language
 
 subdir('runtime')
 subdir('stdlib')
+subdir('grammar')
 subdir('compiler')
 
 cmocka = dependency('cmocka', required: get_option('tests'))

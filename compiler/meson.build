@@ -3,6 +3,7 @@ compiler_sources = [stdlib_source]
 compiler_dependencies = [libm]
 
 subdir('base')
+subdir('syntax')
 subdir('ir')
 
 compiler_library = static_library('compiler', compiler_sources,
