@@ -2,7 +2,13 @@ project('stencilc', 'c',
   version: '0.1.0',
   license: 'BSD-3-Clause',
   meson_version: '>=1.0.0',
-  default_options: ['c_std=c11', 'warning_level=2', 'buildtype=debugoptimized'])
+  default_options: [
+    'c_std=c11',
+    'warning_level=2',
+    'buildtype=debugoptimized',
+    'libdir=lib',
+    'pkgconfig.relocatable=true',
+  ])
 
 cc = meson.get_compiler('c')
 libm = cc.find_library('m', required: false)
@@ -15,6 +21,12 @@ subdir('runtime')
 subdir('stdlib')
 subdir('grammar')
 subdir('compiler')
+
+stencilc = executable('stencilc', dependencies: driver, build_by_default: false)
+
+import('pkgconfig').generate(runtime_library,
+  description: 'The runtime of the C code that stencilc generates',
+  variables: {'stencilc': '${prefix}' / get_option('bindir') / 'stencilc'})
 
 cmocka = dependency('cmocka', required: get_option('tests'))
 if cmocka.found()

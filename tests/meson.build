@@ -6,6 +6,7 @@ test_environment = environment({
   'PYTHONDONTWRITEBYTECODE': '1',
   'STENCILC': meson.project_build_root() / 'stencilc',
   'STENCILC_CACHE': meson.current_build_dir() / 'cache',
+  'OMP_WAIT_POLICY': 'passive', # tests share the processors
   'ASAN_OPTIONS': 'exitcode=70:allocator_may_return_null=1',
   'UBSAN_OPTIONS': 'exitcode=70:halt_on_error=1:print_stacktrace=1',
 })

@@ -1,0 +1,9 @@
+names = ['command', 'examples', 'large', 'toolchain']
+if sanitizers == 'none' # these gain nothing from a second run
+  names += ['install', 'layers', 'runner', 'warnings']
+endif
+
+foreach name : names
+  test(name, python, args: files('test_' + name + '.py'), env: test_environment,
+    depends: [stencilc, runtime_library], timeout: 600, suite: 'driver')
+endforeach
