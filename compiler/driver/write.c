@@ -74,8 +74,8 @@ static bool add_rule_word(Workspace *workspace, Text *rule, const char *path) {
     return true;
 }
 
-static bool make_rule(Workspace *workspace, const Options *options, Text *rule) {
-    bool named = add_rule_word(workspace, rule, options->output);
+static bool make_rule(Workspace *workspace, const char *target, Text *rule) {
+    bool named = add_rule_word(workspace, rule, target);
     text_add(rule, ":");
     for (int i = 0; named && i < workspace->inputs.count; i++) {
         text_add(rule, i ? " \\\n " : " ");
@@ -88,10 +88,11 @@ static bool make_rule(Workspace *workspace, const Options *options, Text *rule) 
 Status command_write(Workspace *workspace, const Options *options) {
     Arena *arena = &workspace->arena;
     bool builds = options->command == COMMAND_BUILD;
-    Toolchain toolchain = {.workspace = workspace, .options = options};
     Emitted emitted;
     if (!translate(workspace, options, &emitted))
         return STATUS_FAILED;
+    if (!options->output)
+        return STATUS_OK;
 
     /* The main output is renamed last, so that a build tool never takes a part for the whole. */
     Text binary = {.arena = arena}, rule = {.arena = arena};
@@ -100,14 +101,13 @@ Status command_write(Workspace *workspace, const Options *options) {
         PUSH(arena, outputs, ((Output){options->depfile, &rule, false}));
     if (options->header)
         PUSH(arena, outputs, ((Output){options->header, &emitted.header, false}));
-    if (options->output)
-        PUSH(arena, outputs,
-             ((Output){options->output, builds ? &binary : &emitted.source, builds}));
+    PUSH(arena, outputs, ((Output){options->output, builds ? &binary : &emitted.source, builds}));
     if (!check_outputs(workspace, options, outputs) ||
-        (options->depfile && !make_rule(workspace, options, &rule)))
+        (options->depfile && !make_rule(workspace, options->output, &rule)))
         return STATUS_WRONG_CALL;
 
     if (builds) {
+        Toolchain toolchain = {.workspace = workspace, .options = options};
         Status status = toolchain_find(&toolchain);
         if (status != STATUS_OK)
             return status;
