@@ -18,3 +18,4 @@ if sanitizers != 'none'
   test_environment.set('STENCILC_CFLAGS', '-fsanitize=' + sanitizers + ' -O1 -g1')
 endif
 
+subdir('runtime')
