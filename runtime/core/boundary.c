@@ -80,7 +80,7 @@ stc_status stc_array_adopt(stc_context *ctx, stc_array **result, const stc_array
 
 void stc_array_export(stc_array *result, const stc_array *array) {
     *result = array ? *array : (stc_array){0};
-    stc_buffer_retain(result->owner);
+    stc_buffer_detach(stc_buffer_retain(result->owner));
 }
 
 void stc_array_release(stc_array *array) {

@@ -2,6 +2,7 @@
 #include "core/buffer.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 
 #if defined(__has_feature)
@@ -20,19 +21,27 @@ enum {
     LINE = 64,
     PAGE = 4096,
     HUGE_PAGE = 2 << 20,
-    SMALLEST_STAGGERED = 16 << 10,
-    /* Below this the heap is the better pool: it hands back memory that is still in the cache. */
+    SMALLEST_POOLED = 16 << 10,
     SMALLEST_MAPPED = 2 * HUGE_PAGE,
     /* Arrays that start at the same place in a page, or in a huge one, compete for cache sets and
      * stall loads behind unrelated stores. 25/64 is near the golden section, so any few successive
      * arrays are spread evenly over a page. */
     STAGGER = PAGE + 25 * LINE,
-    STAGGER_PERIOD = 32
+    STAGGER_PERIOD = 32,
+    MOST_KEPT = 16,
+    MOST_KEPT_BYTES = 256 << 20,
+    /* What is kept may raise the peak of memory by this much. */
+    SLACK = 8 << 20
 };
 
-static size_t next_offset(stc_context *ctx) {
-    return (size_t)(ctx->large_array_count++ % STAGGER_PERIOD) * STAGGER;
-}
+typedef struct stc_pool {
+    stc_buffer *kept[MOST_KEPT]; /* oldest first */
+    int kept_count;
+    size_t kept_bytes;
+    size_t lent_count; /* of the buffers in use that will come back */
+    size_t made_count;
+    bool is_closed;
+} stc_pool;
 
 /* Puts the data in a block with room to spare, at `offset` from a multiple of `alignment`. */
 static void place(stc_buffer *buffer, char *block, size_t spare, size_t alignment, size_t offset) {
@@ -46,7 +55,7 @@ static stc_buffer *allocate(size_t size, size_t alignment, size_t offset) {
     size_t spare = alignment + offset;
     stc_buffer *buffer = calloc(1, sizeof *buffer + spare + size);
     if (buffer) {
-        buffer->size = size;
+        buffer->size = buffer->capacity = size;
         place(buffer, (char *)(buffer + 1), spare, alignment, offset);
     }
     return buffer;
@@ -58,7 +67,7 @@ static stc_buffer *map(size_t size, size_t offset) {
     if (!buffer)
         return NULL;
     size_t spare = HUGE_PAGE + offset;
-    buffer->size = size;
+    buffer->size = buffer->capacity = size;
     buffer->mapping_size = spare + size;
     buffer->mapping = mmap(NULL, buffer->mapping_size, PROT_READ | PROT_WRITE,
                            MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -74,16 +83,83 @@ static stc_buffer *map(size_t size, size_t offset) {
     return buffer;
 }
 
+static void destroy(stc_buffer *buffer) {
+    if (buffer->mapping) {
+        ASAN_UNPOISON_MEMORY_REGION(buffer->mapping, buffer->mapping_size);
+        munmap(buffer->mapping, buffer->mapping_size);
+    }
+    free(buffer);
+}
+
+static stc_buffer *take(stc_pool *pool, int index) {
+    stc_buffer *buffer = pool->kept[index];
+    pool->kept_bytes -= buffer->capacity;
+    pool->kept_count--;
+    memmove(pool->kept + index, pool->kept + index + 1,
+            (size_t)(pool->kept_count - index) * sizeof *pool->kept);
+    return buffer;
+}
+
+static void trim(stc_pool *pool, size_t most_bytes) {
+    while (pool->kept_bytes > most_bytes)
+        destroy(take(pool, 0));
+}
+
+static void keep(stc_pool *pool, stc_buffer *buffer) {
+    trim(pool, MOST_KEPT_BYTES - buffer->capacity);
+    if (pool->kept_count == MOST_KEPT)
+        destroy(take(pool, 0));
+    ASAN_POISON_MEMORY_REGION(buffer->data, buffer->capacity);
+    pool->kept[pool->kept_count++] = buffer;
+    pool->kept_bytes += buffer->capacity;
+}
+
+/* The latest one that wastes little, since it is the likeliest to be in a cache. */
+static stc_buffer *reuse(stc_pool *pool, size_t size) {
+    for (int i = pool->kept_count - 1; i >= 0; i--) {
+        if (pool->kept[i]->capacity < size || pool->kept[i]->capacity > size + size / 16)
+            continue;
+        stc_buffer *buffer = take(pool, i);
+        ASAN_UNPOISON_MEMORY_REGION(buffer->data, size);
+        memset(buffer->data, 0, size);
+        buffer->size = size;
+        return buffer;
+    }
+    return NULL;
+}
+
+static stc_buffer *lend(stc_pool *pool, size_t size) {
+    stc_buffer *buffer = reuse(pool, size);
+    if (!buffer) {
+        /* Gives up as much as it is about to take. */
+        trim(pool, pool->kept_bytes > SLACK + size ? pool->kept_bytes - size : SLACK);
+        size_t offset = pool->made_count++ % STAGGER_PERIOD * STAGGER;
+        buffer = size < SMALLEST_MAPPED ? allocate(size, PAGE, offset % PAGE) : map(size, offset);
+    }
+    if (buffer) {
+        buffer->pool = pool;
+        pool->lent_count++;
+    }
+    return buffer;
+}
+
+stc_pool *stc_pool_new(void) {
+    return calloc(1, sizeof(stc_pool));
+}
+
+void stc_pool_close(stc_pool *pool) {
+    if (!pool)
+        return;
+    trim(pool, 0);
+    pool->is_closed = true;
+    if (!pool->lent_count)
+        free(pool);
+}
+
 stc_buffer *stc_buffer_new(stc_context *ctx, size_t size) {
-    stc_buffer *buffer;
-    if (size < SMALLEST_STAGGERED)
-        buffer = allocate(size, LINE, 0);
-    else if (size < SMALLEST_MAPPED)
-        buffer = allocate(size, PAGE, next_offset(ctx) % PAGE);
-    else
-        buffer = map(size, next_offset(ctx));
+    stc_buffer *buffer = size < SMALLEST_POOLED ? allocate(size, LINE, 0) : lend(ctx->pool, size);
     if (buffer)
-        atomic_init(&buffer->references, 1);
+        atomic_store_explicit(&buffer->references, 1, memory_order_relaxed);
     return buffer;
 }
 
@@ -93,12 +169,22 @@ stc_buffer *stc_buffer_retain(stc_buffer *buffer) {
     return buffer;
 }
 
+void stc_buffer_detach(stc_buffer *buffer) {
+    if (!buffer || !buffer->pool)
+        return;
+    if (!--buffer->pool->lent_count && buffer->pool->is_closed)
+        free(buffer->pool);
+    buffer->pool = NULL;
+}
+
 void stc_buffer_release(stc_buffer *buffer) {
     if (!buffer || atomic_fetch_sub_explicit(&buffer->references, 1, memory_order_acq_rel) > 1)
         return;
-    if (buffer->mapping) {
-        ASAN_UNPOISON_MEMORY_REGION(buffer->mapping, buffer->mapping_size);
-        munmap(buffer->mapping, buffer->mapping_size);
-    }
-    free(buffer);
+    stc_pool *pool = buffer->pool;
+    bool is_kept = pool && !pool->is_closed && buffer->capacity <= MOST_KEPT_BYTES;
+    stc_buffer_detach(buffer);
+    if (is_kept)
+        keep(pool, buffer);
+    else
+        destroy(buffer);
 }

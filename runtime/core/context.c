@@ -1,5 +1,7 @@
 #include "core/context.h"
 
+#include "core/buffer.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -26,8 +28,9 @@ stc_status stc_context_create(stc_context **ctx) {
     if (!made)
         return STC_ERROR_MEMORY;
     made->c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    if (!made->c_locale) {
-        free(made);
+    made->pool = stc_pool_new();
+    if (!made->c_locale || !made->pool) {
+        stc_context_destroy(made);
         return STC_ERROR_MEMORY;
     }
     *ctx = made;
@@ -39,7 +42,9 @@ void stc_context_destroy(stc_context *ctx) {
         return;
     if (ctx->close_streams)
         ctx->close_streams(ctx);
-    freelocale(ctx->c_locale);
+    if (ctx->c_locale)
+        freelocale(ctx->c_locale);
+    stc_pool_close(ctx->pool);
     free(ctx->long_message);
     free(ctx);
 }

@@ -14,7 +14,7 @@ struct stc_context {
     char *long_message;
     char short_message[512];
 
-    unsigned large_array_count; /* decides where the next one starts */
+    struct stc_pool *pool;
 
     pthread_t stack_thread; /* the last one that checked its stack */
     uintptr_t stack_bottom, stack_limit, stack_top;

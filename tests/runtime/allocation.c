@@ -77,8 +77,10 @@ done:
 }
 
 /* `length` allocations in a row fail, starting with each in turn. */
-static void fail_in_turn(stc_context *ctx, stc_status (*program)(stc_context *ctx), int length) {
+static void fail_in_turn(stc_status (*program)(stc_context *ctx), int length) {
     for (int first = 1;; first++) {
+        stc_context *ctx;
+        assert_int_equal(stc_context_create(&ctx), STC_OK);
         failures.count = 0;
         failures.first = first;
         failures.last = first + length - 1;
@@ -87,17 +89,50 @@ static void fail_in_turn(stc_context *ctx, stc_status (*program)(stc_context *ct
         if (failures.count < first) {
             assert_ok(status);
             assert_true(first > 10);
+            stc_context_destroy(ctx);
             return;
         }
         assert_fails(status, STC_ERROR_MEMORY, "out of memory");
+        stc_context_destroy(ctx);
     }
 }
 
 static void each_failed_allocation_is_reported(void **state) {
+    (void)state;
     for (int length = 1; length <= 1000; length *= 1000) {
-        fail_in_turn(*state, use_arrays, length);
-        fail_in_turn(*state, use_text, length);
+        fail_in_turn(use_arrays, length);
+        fail_in_turn(use_text, length);
     }
+}
+
+/* How many allocations it takes to make and release an array of this many bytes, which it fills. */
+static int allocations_for(stc_context *ctx, int64_t size) {
+    stc_array *array;
+    failures.count = 0;
+    assert_ok(stc_array_new(ctx, &array, STC_U8, STC_INDICES(size)));
+    assert_null(memchr(array->data, 1, (size_t)size));
+    memset(array->data, 1, (size_t)size);
+    stc_release(&array);
+    return failures.count;
+}
+
+static void temporaries_are_reused_and_zeroed(void **state) {
+    for (int64_t size = 1 << 16; size <= 1 << 22; size <<= 6) {
+        assert_true(allocations_for(*state, size) > 1);
+        assert_int_equal(allocations_for(*state, size - 100), 1);
+        assert_int_equal(allocations_for(*state, size), 1);
+        assert_true(allocations_for(*state, size / 2) > 1);
+    }
+}
+
+static void kept_memory_gives_way_to_new_arrays(void **state) {
+    allocations_for(*state, 9 << 20);
+    allocations_for(*state, 10 << 20);
+    assert_true(allocations_for(*state, 9 << 20) > 1);
+    allocations_for(*state, 17 << 10);
+    for (int i = 0; i < 16; i++)
+        allocations_for(*state, (20 << 10) + i);
+    assert_true(allocations_for(*state, 17 << 10) > 1);
 }
 
 static void a_message_needs_no_memory(void **state) {
@@ -118,6 +153,8 @@ static void a_message_needs_no_memory(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(each_failed_allocation_is_reported),
+        TEST(temporaries_are_reused_and_zeroed),
+        TEST(kept_memory_gives_way_to_new_arrays),
         TEST(a_message_needs_no_memory),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

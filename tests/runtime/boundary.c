@@ -66,10 +66,12 @@ static void unusual_descriptors_are_accepted(void **state) {
 static void a_result_outlives_its_context_and_can_come_back(void **state) {
     stc_context *ctx = *state, *other;
     assert_ok(stc_context_create(&other));
-    stc_array *made = numbered_array(other, STC_INDICES(5)), *adopted, first, second;
+    stc_array *made = numbered_array(other, STC_INDICES(5000)), *adopted, first, second;
+    stc_array *late = numbered_array(other, STC_INDICES(5000));
     stc_array_export(&first, made);
     stc_release(&made);
     stc_context_destroy(other);
+    stc_release(&late);
     assert_ok(stc_array_adopt(ctx, &adopted, &first, "A", STC_I64, 1, true));
     assert_fails(stc_array_resize(ctx, adopted, 9), STC_ERROR_ARGUMENT, "belongs to the caller");
     stc_array_export(&second, adopted);
