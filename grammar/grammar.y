@@ -66,7 +66,7 @@ static void grammar_error(const Span *span, Parser *parser, const char *message)
 %token TUPLE_COMMA                     /* a comma outside any list */
 %token QUOTE_COLON ELSE_COLON          /* in `:name` and in `a ? b : c` */
 %token FOR_CLAUSE IF_CLAUSE            /* in a generator */
-%token AS
+%token AS OUTER                        /* words that are names elsewhere */
 
 /* From loosest to tightest. A name that starts with BELOW is only ever a rule's precedence. */
 %precedence BELOW_ALL
@@ -193,7 +193,7 @@ type_variables:
 
 term:
   atom
-| macro_call
+| qualified_macro_name macro_arguments { $$ = splice(parser, MAKE(MACROCALL, @$, $1), $2); }
 | term CALL_OPEN groups ')'  { $$ = make_list(parser, NODE_CALL, @$, $1, $3); }
 | term INDEX_OPEN groups ']' { $$ = make_array(parser, @$, $1, $3); }
 | term CURLY_OPEN groups '}' { $$ = make_list(parser, NODE_CURLY, @$, $1, $3); }
@@ -214,7 +214,8 @@ field:
 
 atom:
   NAME | NUMBER | LITERAL | string | interpolation | quotation | vector | braces | compound
-| '(' groups ')' { $$ = make_parenthesized(parser, @$, $2); }
+| '(' groups ')'             { $$ = make_parenthesized(parser, @$, $2); }
+| macro_name macro_arguments { $$ = splice(parser, MAKE(MACROCALL, @$, $1), $2); }
 ;
 
 interpolation: '$' atom { $$ = MAKE(DOLLAR, @$, $2); };
@@ -284,6 +285,8 @@ iterations:
 
 iteration:
   expression '=' item { $$ = MAKE(ASSIGN, @$, $1, $3); }
+| NAME OUTER expression '=' item
+    { $$ = MAKE(ASSIGN, @$, make_unsupported(parser, @1, "`for outer`"), $5); }
 | interpolation
 ;
 
@@ -294,24 +297,26 @@ items:
 | items ',' item { $$ = extend(parser, $1, $3, @$); }
 ;
 
-macro_call:
-  macro_name '(' groups ')' { $$ = make_list(parser, NODE_MACROCALL, @$, $1, $3); }
-| macro_name vector         { $$ = MAKE(MACROCALL, @$, $1, $2); }
-| macro_name braces         { $$ = MAKE(MACROCALL, @$, $1, $2); }
-| macro_name SPACED CLOSE   { $$ = MAKE(MACROCALL, @$, $1); }
-| spaced_call CLOSE
+macro_arguments:
+  '(' groups ')' { $$ = make_list(parser, NODE_BLOCK, @$, NULL, $2); }
+| vector         { $$ = MAKE(BLOCK, @$, $1); }
+| braces         { $$ = MAKE(BLOCK, @$, $1); }
+| SPACED CLOSE   { $$ = EMPTY(BLOCK, @$); }
+| SPACED spaced_arguments CLOSE { $$ = $2; }
 ;
 
-spaced_call:
-  macro_name SPACED statement { $$ = MAKE(MACROCALL, @$, $1, $3); }
-| spaced_call GAP statement   { $$ = extend(parser, $1, $3, @$); }
+spaced_arguments:
+  statement                      { $$ = MAKE(BLOCK, @$, $1); }
+| spaced_arguments GAP statement { $$ = extend(parser, $1, $3, @$); }
 ;
 
 macro_name:
   '@' macro_path    { $$ = name_macro(parser, @$, $2, ""); }
 | '@' interpolation { $$ = $2; }
-| term '.' '@' NAME { $$ = name_macro(parser, @$, MAKE(DOT, @$, $1, MAKE(QUOTED, @4, $4)), ""); }
 ;
+
+qualified_macro_name: term '.' '@' NAME
+    { $$ = name_macro(parser, @$, MAKE(DOT, @$, $1, MAKE(QUOTED, @4, $4)), ""); };
 
 macro_path:
   NAME

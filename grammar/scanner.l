@@ -50,6 +50,7 @@ DIGITS     [0-9]+(_[0-9]+)*
 HEX        [0-9A-Fa-f]+(_[0-9A-Fa-f]+)*
 SIGN       \+|{MINUS}
 MANTISSA   {DIGITS}|{DIGITS}?\.{DIGITS}|{DIGITS}\.
+SUFFIX     \xc2[\xb2\xb3\xb9]|\xca[\xb0-\xb8]|\xcb[\xa1-\xa3]|\xcc[\x80-\xbf]|\xe1[\xb4-\xb6][\x80-\xbf]|\xe2\x80[\xb2-\xb7]|\xe2\x81[\xb0-\xbf]|\xe2\x82[\x80-\x9c]
 IN_QUOTES  [^"\\]|\\{ANY}
 IN_TICKS   [^`\\]|\\{ANY}
 
@@ -121,6 +122,11 @@ IN_TICKS   [^`\\]|\\{ANY}
 
 {LETTER}{WORD}*         WORD_IS(SPELT(TOKEN_NAME));
 
+var\"[^"\\]*\" {
+    Span inside = {parser->source, token->span.begin + 4, token->span.end - 1};
+    return WITH(TOKEN_NAME, name_at(parser, inside));
+}
+
 <IN_NAME>{
     {WORD}+             ;
     {WIDE}|{ANY} {
@@ -178,22 +184,22 @@ IN_TICKS   [^`\\]|\\{ANY}
 "::"                    return TOKEN_TYPED;
 "->"                    return TOKEN_LAMBDA;
 
-".="|":="|\.?([+*/\\^%&|]|{MINUS}|"//"|"<<"|">>"|">>>"|"÷"|"⊻")=    return SPELT(TOKEN_UPDATE);
+[.:$]=|\.?([+*/\\^%&|]|{MINUS}|"//"|"<<"|">>"|">>>"|"÷"|"⊻")=    return SPELT(TOKEN_UPDATE);
 \.?"~"                                  return PREFIX('~');
 \.?"=>"                                 return SPELT(TOKEN_PAIR);
 \.?("-->"|"<--"|"<-->")                 return SPELT(TOKEN_ARROW);
 \.?"||"                                 return SPELT(TOKEN_OR);
 \.?"&&"                                 return SPELT(TOKEN_AND);
-\.?([<>]=?|[=!]==?)                     return SPELT(TOKEN_COMPARE);
+\.?([<>]=?|[=!]==?){SUFFIX}*            return SPELT(TOKEN_COMPARE);
 \.?[<>]:                                return SPELT(TOKEN_COMPARE);
 \.?"<|"                                 return SPELT(TOKEN_PIPE_LEFT);
 \.?"|>"                                 return SPELT(TOKEN_PIPE_RIGHT);
 ".."                                    return SPELT(TOKEN_DOTS);
 "+"                                     return PREFIX('+');
 ".+"|\.?({MINUS}|"±"|"∓")               return PREFIX(TOKEN_PLUS);
-\.?("|"|"++")                           return SPELT(TOKEN_PLUS);
+\.?("|"|"++"|[-+]{SUFFIX}+)             return SPELT(TOKEN_PLUS);
 "*"                                     return SPELT('*');
-".*"|\.?[/\\%&]                         return SPELT(TOKEN_TIMES);
+".*"|\.?([/\\%&]|[*/\\]{SUFFIX}+)       return SPELT(TOKEN_TIMES);
 \.?"//"                                 return SPELT(TOKEN_RATIONAL);
 \.?("<<"|">>"|">>>")                    return SPELT(TOKEN_SHIFT);
 \.?"^"                                  return SPELT(TOKEN_POWER);
@@ -202,7 +208,7 @@ IN_TICKS   [^`\\]|\\{ANY}
 \.?"**"                 return REFUSE("`**` is not an operator; write `^` for a power");
 "--"                    return REFUSE("`--` is not an operator; write `x -= 1`, or `a - -b`");
 
-\.?{WIDE} {
+\.?{WIDE}{SUFFIX}* {
     int is_dotted = *yytext == '.';
     int32_t code_point = code_point_at(yytext + is_dotted);
     int kind = wide_operator_kind(code_point);

@@ -160,8 +160,10 @@ Node *make_unary(Parser *parser, Span span, Node *operator, Node * operand) {
 
 Node *make_where(Parser *parser, Span span, Node *left, Span written, Node *variables) {
     /* In `x::Vector{T} where T` it belongs to the type, but in `f(x)::T where T` to the method. */
-    bool is_of_type = left->kind == NODE_TYPED && left->span.begin == written.begin &&
-                      (left->count == 1 || left->args[0]->kind != NODE_CALL);
+    bool is_of_type =
+        left->span.begin == written.begin &&
+        (left->kind == NODE_TYPED ? left->count == 1 || left->args[0]->kind != NODE_CALL
+                                  : left->kind == NODE_SUBTYPE && left->count == 1);
     Node **subject = is_of_type ? &left->args[left->count - 1] : &left;
     Node *where = MAKE(NODE_WHERE, is_of_type ? span_join((*subject)->span, span) : span, *subject);
     *subject = variables->kind == NODE_BRACES ? splice(parser, where, variables)
@@ -299,10 +301,15 @@ Node *as_parameter_list(Parser *parser, Node *node) {
 
 Node *make_function(Parser *parser, NodeKind kind, Span span, Node *signature, Span written,
                     Node *body) {
-    bool in_brackets = signature->span.begin != written.begin;
-    if (in_brackets && signature->kind != NODE_CALL && signature->kind != NODE_WHERE)
-        signature = MAKE(NODE_TUPLE, written, signature);
-    signature = as_parameter_list(parser, signature);
+    Node **call = &signature;
+    while (((*call)->kind == NODE_WHERE || (*call)->kind == NODE_TYPED) &&
+           (*call)->span.begin == written.begin)
+        call = &(*call)->args[0];
+    /* `function (x)` and `function (x; y)` have no name. */
+    if ((*call)->span.begin != written.begin && (*call)->kind != NODE_CALL &&
+        (*call)->kind != NODE_WHERE)
+        *call = MAKE(NODE_TUPLE, (*call)->span, *call);
+    *call = as_parameter_list(parser, *call);
     bool is_only_named = signature->kind == NODE_NAME || signature->kind == NODE_DOT;
     if (is_only_named && body->count)
         syntax_error(parser, written,

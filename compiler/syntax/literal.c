@@ -276,9 +276,10 @@ Node *read_character(Parser *parser, Span span) {
     const char *bytes = text_string(&decoder.bytes);
     utf8proc_int32_t code_point = 0;
     utf8proc_ssize_t length = (utf8proc_ssize_t)decoder.bytes.length;
-    if (length == 1 && (unsigned char)*bytes >= 0x80)
+    utf8proc_ssize_t size = utf8proc_iterate((const utf8proc_uint8_t *)bytes, length, &code_point);
+    if (size < 0)
         return make_unsupported(parser, span, "a character that is not Unicode");
-    if (!length || utf8proc_iterate((const utf8proc_uint8_t *)bytes, length, &code_point) != length)
+    if (!length || size != length)
         syntax_error(parser, span,
                      "single quotes hold one character; write a string in double quotes");
     Node *node = node_new(parser->arena, NODE_CHAR, span, 0);

@@ -156,7 +156,7 @@ static bool is_name_here(const Parser *parser, const Token *token) {
     case TOKEN_WHERE:
     case TOKEN_WORD_OPERATOR: return !parser->after_operand;
     case TOKEN_PUBLIC:
-        return !at_statement_start(parser) || is_among(*next_visible(token), "=([.\r\n");
+        return !at_statement_start(parser) || is_among(*next_visible(token), "=([.,");
     case TOKEN_BEGIN:
     case TOKEN_END:
         if (frame->in_index)
@@ -171,9 +171,8 @@ static bool is_name_here(const Parser *parser, const Token *token) {
     return frame->is_quoted && previous == '(' && *text_after(token) == ')';
 }
 
-static void hold_next_token(Parser *parser) {
+static void hold_next_token(Parser *parser, bool follows_newline) {
     Token *token = &parser->held;
-    bool follows_newline = false;
     for (;;) {
         *token = scanner_next(parser, follows_newline && parser->after_operand ? SCAN_CODE
                                                                                : scan_mode(parser));
@@ -262,6 +261,8 @@ static int separator_before(Parser *parser, const Token *token) {
     if (frame->kind == FRAME_IMPORT || !starts_next_operand(frame, token) ||
         starts_clause(parser, token))
         return NO_TOKEN;
+    if (frame->awaits_in && token->kind == TOKEN_NAME && is_spelt(&parser->previous, "outer"))
+        return TOKEN_OUTER;
     if (frame->in_header && token->kind == '{')
         return NO_TOKEN;
     if (frame->in_header || parser->after_docstring) {
@@ -366,6 +367,8 @@ static int refine_prefix(Parser *parser, Token *token) {
     if (!token->node || kind == TOKEN_UPDATE || kind == TOKEN_AND || kind == TOKEN_OR)
         return kind;
     bool is_prefix = token->may_be_prefix || is_spelt(token, "<:") || is_spelt(token, ">:");
+    if (previous == TOKEN_FUNCTION && *text_after(token) != '(')
+        return TOKEN_NAME;
     return is_prefix && !stands_alone(token) ? TOKEN_UNARY : TOKEN_NAME;
 }
 
@@ -373,7 +376,7 @@ static int refine_prefix(Parser *parser, Token *token) {
 static int refine_import(Parser *parser, Token *token) {
     if (token->kind == ':') {
         if (!parser->after_operand)
-            return TOKEN_QUOTE_COLON;
+            return parser->previous.kind == '.' ? TOKEN_QUOTE_COLON : as_name(parser, token);
         innermost_frame(parser)->in_header = true;
     }
     if (parser->after_operand)
@@ -519,7 +522,9 @@ static int refine(Parser *parser, Token *token) {
 
 Token refine_token(Parser *parser) {
     if (!parser->is_holding)
-        hold_next_token(parser);
+        hold_next_token(parser, false);
+    else if (parser->held.kind == TOKEN_NEWLINE && !newline_matters(parser))
+        hold_next_token(parser, true); /* it ended a macro call in brackets, and does no more */
     Token token = parser->held;
     int inserted = token_before(parser, &token);
     parser->after_docstring = false;
