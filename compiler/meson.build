@@ -5,6 +5,7 @@ compiler_dependencies = [libm]
 subdir('base')
 subdir('syntax')
 subdir('ir')
+subdir('emit')
 
 compiler_library = static_library('compiler', compiler_sources,
   include_directories: compiler_includes,

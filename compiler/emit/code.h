@@ -38,7 +38,7 @@ const char *c_declaration(Arena *arena, const char *type, const char *name);
 /* A plain constant. An integer's text may have the C type `int`. */
 Code c_number(Arena *arena, const IrValue *constant);
 
-/* An expression for the address of these bytes and a NUL: a string literal, if C allows it. */
+/* A string literal, in several pieces if it is long. */
 const char *c_string(Arena *arena, const char *bytes, size_t length);
 
 /* Lines are dropped while `text` is NULL. */

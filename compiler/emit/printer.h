@@ -75,6 +75,12 @@ const char *print_operand(Printer *printer, const IrValue *value, Precedence lea
 /* For hooks: "a, b, c". */
 const char *print_values(Printer *printer, IrValue *const *values, int count);
 
+/* For hooks: writes `target = value;`, or `target += ...;` and the like where that is the same. */
+void print_assignment(Printer *printer, const char *target, const IrValue *value);
+
+/* For a hook that writes a SET itself: the variable's name. The printer declares it. */
+const char *print_variable(Printer *printer, const IrVariable *variable);
+
 /* For the `statement` hook: claims and binds a name for a result that the hook declares. */
 const char *printer_name_result(Printer *printer, const IrValue *result);
 

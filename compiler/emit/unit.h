@@ -9,15 +9,19 @@ typedef struct Unit {
     IrModule *module;
     Arena *arena;
     Writer out;
-    Names names; /* `ctx`, `status` and `sites` are never handed out */
+    Names names;        /* `ctx`, `status` and `sites` are never handed out */
     Map function_names; /* from an IrFunction to the C function that runs it */
     LIST(const struct SiteEntry *) sites;
     Table site_table;
+    int label_count; /* in the function that is being written */
 } Unit;
 
 /* The number of a place's entry in the file's table `static const stc_site sites[]`. Equal places
  * share one. If `quotes`, an error there ends by quoting the source of the span. */
 int unit_site(Unit *unit, IrSite site, bool quotes);
+
+/* "&sites[3]", or "NULL" if the place is in no file of the user's, and a caller is to blame. */
+const char *unit_site_address(Unit *unit, IrSite site, bool quotes);
 
 /* Writes the definition of that table. */
 void write_sites(Unit *unit);

@@ -83,8 +83,17 @@ typedef enum IrStmtKind {
         IR_STMT_KIND_COUNT
 } IrStmtKind;
 
+/* What a GET or SET does with the reference to an array or string; see insert_releases. */
+typedef enum IrTransfer {
+    IR_SHARE, /* a GET borrows the variable's reference, and a SET makes a new one */
+    IR_COPY,  /* a GET makes a new one, since it outlasts a SET */
+    IR_MOVE,  /* a SET takes over that of its operand */
+    IR_SWAP   /* a SET exchanges its variable with the one that its operand was read from */
+} IrTransfer;
+
 struct IrStmt {
     IrStmtKind kind;
+    IrTransfer transfer;
     int id; /* unique in the module; a statement's is above those whose results it can use */
     IrBlock *block;
     IrStmt *previous, *next;
@@ -160,6 +169,15 @@ typedef struct IrModule {
 
 static inline bool ir_is_const(const IrValue *value) {
     return value->op == IR_CONST;
+}
+
+/* Whether values of a type are references that host code counts. */
+static inline bool ir_is_counted(IrType type) {
+    return type.rank || type.scalar == IR_STRING;
+}
+
+static inline bool ir_is_jump(const IrStmt *stmt) {
+    return stmt && (stmt->kind == IR_EXIT || stmt->kind == IR_CONTINUE || stmt->kind == IR_FAIL);
 }
 
 /* Whether a kernel's value is the same at every point of a launch. */

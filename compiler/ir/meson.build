@@ -1,1 +1,2 @@
-compiler_sources += files('build.c', 'dump.c', 'fold.c', 'ops.c', 'value.c', 'verify.c')
+compiler_sources += files('build.c', 'dump.c', 'flow.c', 'fold.c', 'interval.c', 'marks.c',
+  'ops.c', 'value.c', 'verify.c')

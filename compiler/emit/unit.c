@@ -1,0 +1,85 @@
+#include "emit/unit.h"
+
+#include <string.h>
+
+enum { MOST_NOTES = 8 };
+
+typedef struct SiteEntry {
+    const char *initializer;
+    int number;
+} SiteEntry;
+
+static bool is_users(Span span) {
+    return span.source && !span.source->is_stdlib;
+}
+
+/* Moves a site in the standard library out to the call in the user's source that led there. */
+static IrSite users_site(IrSite site) {
+    for (const Trace *link = site.trace; link && !is_users(site.span); link = link->outer)
+        if (is_users(link->span))
+            site = (IrSite){.span = link->span, .trace = link->outer};
+    return site;
+}
+
+static const char *place_of(Arena *arena, Span span) {
+    Position position = span_position(span);
+    return format_text(arena, "%s:%d:%d", span.source->path, position.line, position.column);
+}
+
+static const char *notes_of(Arena *arena, IrSite site) {
+    Text notes = {.arena = arena};
+    Span last = site.span;
+    int count = 0;
+    for (const Trace *link = site.trace; link && count < MOST_NOTES; link = link->outer) {
+        if (!is_users(link->span) ||
+            (link->span.source == last.source && link->span.begin == last.begin))
+            continue;
+        text_printf(&notes, "%s: note: in this %s `%s`\n%s", place_of(arena, link->span),
+                    link->verb, link->callee, span_excerpt(arena, link->span));
+        last = link->span;
+        count++;
+    }
+    return text_string(&notes);
+}
+
+static const char *field(Arena *arena, const char *text) {
+    return *text ? c_string(arena, text, strlen(text)) : "NULL";
+}
+
+static bool same_initializer(const void *entry, const void *initializer) {
+    return !strcmp(((const SiteEntry *)entry)->initializer, initializer);
+}
+
+int unit_site(Unit *unit, IrSite site, bool quotes) {
+    Arena *arena = unit->arena;
+    site = users_site(site);
+    if (!site.span.source)
+        site.span = (Span){unit->module->source, 0, 0};
+    const char *initializer = format_text(
+        arena, "{%s, %s, %s, %s}", field(arena, place_of(arena, site.span)),
+        field(arena, quotes ? span_quote(arena, site.span) : ""),
+        field(arena, span_excerpt(arena, site.span)), field(arena, notes_of(arena, site)));
+    uint64_t hash = hash_bytes(initializer, strlen(initializer));
+    SiteEntry *entry = table_find(&unit->site_table, hash, same_initializer, initializer);
+    if (!entry) {
+        entry = NEW(arena, SiteEntry);
+        *entry = (SiteEntry){initializer, unit->sites.count};
+        table_add(arena, &unit->site_table, hash, entry);
+        PUSH(arena, unit->sites, entry);
+    }
+    return entry->number;
+}
+
+const char *unit_site_address(Unit *unit, IrSite site, bool quotes) {
+    if (!is_users(users_site(site).span))
+        return "NULL";
+    return format_text(unit->arena, "&sites[%d]", unit_site(unit, site, quotes));
+}
+
+void write_sites(Unit *unit) {
+    write_open(&unit->out, "static const stc_site sites[%d] =", unit->sites.count);
+    for (int i = 0; i < unit->sites.count; i++)
+        write_line(&unit->out, "[%d] = %s,", i, unit->sites.items[i]->initializer);
+    unit->out.indent--;
+    write_line(&unit->out, "};");
+}
