@@ -5,6 +5,7 @@ compiler_dependencies = [libm]
 subdir('base')
 subdir('syntax')
 subdir('ir')
+subdir('transform')
 subdir('emit')
 
 compiler_library = static_library('compiler', compiler_sources,

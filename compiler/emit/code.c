@@ -259,6 +259,12 @@ void write_reopen(Writer *writer, const char *format, ...) {
     va_end(arguments);
 }
 
+void write_label(Writer *writer, const char *label) {
+    writer->indent--;
+    write_line(writer, "%s", label);
+    writer->indent++;
+}
+
 void write_gap(Writer *writer) {
     Text *text = writer->text;
     if (text && text->length > 1 && !strchr("\n{", text->bytes[text->length - 2]))

@@ -57,6 +57,9 @@ void write_close(Writer *writer);
 /* `} else {` and the like: closes a block and opens the next. */
 void write_reopen(Writer *writer, const char *format, ...) PRINTF_LIKE(2, 3);
 
+/* A line such as `cleanup:`, one step to the left. */
+void write_label(Writer *writer, const char *label);
+
 /* An empty line, unless one or an opening brace precedes. */
 void write_gap(Writer *writer);
 

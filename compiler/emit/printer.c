@@ -238,10 +238,8 @@ static const char *opposite(Printer *printer, const IrValue *condition) {
     return format_text(printer->arena, "!%s", print_operand(printer, condition, C_UNARY));
 }
 
-static void write_label(Printer *printer, const char *stem, int number) {
-    printer->out->indent--;
-    write_line(printer->out, "%s_%d:;", stem, number);
-    printer->out->indent++;
+static void print_label(Printer *printer, const char *stem, int number) {
+    write_label(printer->out, format_text(printer->arena, "%s_%d:;", stem, number));
 }
 
 static void print_flat_if(Printer *printer, const IrStmt *stmt) {
@@ -250,9 +248,9 @@ static void print_flat_if(Printer *printer, const IrStmt *stmt) {
                number);
     print_stmts(printer, stmt->body->first, stmt->body);
     write_line(printer->out, "goto done_%d;", number);
-    write_label(printer, "else", number);
+    print_label(printer, "else", number);
     print_stmts(printer, stmt->otherwise->first, stmt->otherwise);
-    write_label(printer, "done", number);
+    print_label(printer, "done", number);
 }
 
 static void print_if(Printer *printer, const IrStmt *stmt) {
@@ -352,12 +350,12 @@ static void print_target(Printer *printer, const IrStmt *stmt) {
             first = open_loop(printer, stmt);
         print_stmts(printer, first, stmt->body);
         if (labels->next)
-            write_label(printer, "next", labels->next);
+            print_label(printer, "next", labels->next);
         write_close(printer->out);
         names_leave(&printer->unit->names, scope);
     }
     if (labels->exit)
-        write_label(printer, "done", labels->exit);
+        print_label(printer, "done", labels->exit);
 }
 
 static void print_stmt(Printer *printer, const IrStmt *stmt) {

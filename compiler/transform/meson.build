@@ -1,0 +1,1 @@
+compiler_sources += files('control.c', 'release.c', 'simplify.c', 'twins.c', 'unused.c')
