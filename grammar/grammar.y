@@ -26,8 +26,8 @@ typedef struct Parser Parser;
 #define YYMAXDEPTH (16 * DEEPEST_TREE)
 
 #define YYLLOC_DEFAULT(whole, parts, count)                                                        \
-    ((whole) = YYRHSLOC(parts, count),                                                             \
-     (whole).begin = (count) ? YYRHSLOC(parts, 1).begin : (whole).end)
+    ((whole) = (Span){parser->source, (count) ? YYRHSLOC(parts, 1).begin : YYRHSLOC(parts, 0).end, \
+                      YYRHSLOC(parts, count).end})
 
 #define MAKE(kind, span, ...) make(parser, NODE_##kind, span, (Node *[]){__VA_ARGS__, NULL})
 #define EMPTY(kind, span) node_new(parser->arena, NODE_##kind, span, 0)
@@ -258,7 +258,7 @@ elements:
 ;
 
 element:
-  item               { $$ = mark_keyword($1, @1); }
+  item
 | item clauses CLOSE { $$ = make_generator(parser, @$, $1, $2); }
 ;
 

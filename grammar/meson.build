@@ -1,9 +1,11 @@
+bison = find_program('bison')
+grammar_file = files('grammar.y')
+
 grammar_sources = [
   custom_target('grammar',
-    input: 'grammar.y',
+    input: grammar_file,
     output: ['grammar.tab.c', 'grammar.tab.h'],
-    command: [find_program('bison'), '-Wall', '-Werror', '--defines=@OUTPUT1@', '--output=@OUTPUT0@',
-              '@INPUT@']),
+    command: [bison, '--defines=@OUTPUT1@', '--output=@OUTPUT0@', '@INPUT@']),
   custom_target('scanner',
     input: 'scanner.l',
     output: 'scanner.c',

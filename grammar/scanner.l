@@ -8,7 +8,7 @@
 #include "syntax/unicode.h"
 }
 
-%option reentrant 8bit full batch never-interactive warn nodefault
+%option reentrant 8bit full ecs batch never-interactive warn nodefault
 %option noyywrap noinput nounput noyyalloc noyyrealloc noyyfree
 %option prefix="scanner_" extra-type="Parser *"
 
@@ -206,6 +206,7 @@ var\"[^"\\]*\" {
 \.?("!"|"¬"|"√"|"∛"|"∜")                return PREFIX(TOKEN_UNARY);
 
 \.?"**"                 return REFUSE("`**` is not an operator; write `^` for a power");
+"/*"                    { parser->is_lost = true; return REFUSE("write `#= ... =#`, not `/* ... */`"); }
 "--"                    return REFUSE("`--` is not an operator; write `x -= 1`, or `a - -b`");
 
 \.?{WIDE}{SUFFIX}* {
@@ -249,13 +250,20 @@ void yyfree(void *memory, yyscan_t scanner) {
 
 void scanner_start(Parser *parser, int offset) {
     size_t length = (size_t)parser->source->length;
-    if (!parser->buffer) /* flex wants two NULs at the end */
-        parser->buffer = memcpy(arena_alloc(parser->arena, length + 2), parser->source->text, length);
+    if (parser->buffer) {
+        /* Flex has put a NUL after the last token. */
+        ptrdiff_t end = yyget_text(parser->scanner) + yyget_leng(parser->scanner) - parser->buffer;
+        if (end < (ptrdiff_t)length)
+            parser->buffer[end] = parser->source->text[end];
+    } else {
+        parser->buffer = arena_alloc(parser->arena, length + 2); /* flex wants two NULs at the end */
+        memcpy(parser->buffer, parser->source->text, length);
+    }
     yylex_init_extra(parser, &parser->scanner);
     yy_scan_buffer(parser->buffer + offset, length + 2 - (size_t)offset, parser->scanner);
 }
 
-Token scanner_next(Parser *parser, ScanMode mode) {
+void scanner_next(Parser *parser, ScanMode mode, Token *token) {
     static const int conditions[] = {
         [SCAN_CODE] = INITIAL,          [SCAN_AFTER_OPERAND] = AFTER_OPERAND,
         [SCAN_AFTER_NAME] = AFTER_NAME, [SCAN_PATH] = IN_PATH,
@@ -263,7 +271,6 @@ Token scanner_next(Parser *parser, ScanMode mode) {
     };
     struct yyguts_t *yyg = parser->scanner;
     BEGIN(conditions[mode]);
-    Token token = {.span.source = parser->source};
-    token.kind = scan(parser->scanner, parser, &token);
-    return token;
+    *token = (Token){.span.source = parser->source};
+    token->kind = scan(parser->scanner, parser, token);
 }

@@ -19,3 +19,5 @@ if sanitizers != 'none'
 endif
 
 subdir('runtime')
+subdir('syntax')
+subdir('fuzz')

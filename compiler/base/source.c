@@ -17,7 +17,7 @@ Source *source_new(Arena *arena, const char *path, const char *text, int length)
     *source = (Source){.path = path, .text = text, .length = length};
     PUSH(arena, source->line_starts, 0);
     for (int i = 0; i < length; i++)
-        if (text[i] == '\n')
+        if (text[i] == '\n' || (text[i] == '\r' && text[i + 1] != '\n'))
             PUSH(arena, source->line_starts, i + 1);
     return source;
 }

@@ -22,7 +22,13 @@ static Node *append(Parser *parser, Node *node, Node *argument) {
 }
 
 Node *make(Parser *parser, NodeKind kind, Span span, Node *const *arguments) {
-    Node *node = node_new(parser->arena, kind, span, 0);
+    Node *node = parser->spare;
+    if (node) {
+        parser->spare = node->args[0];
+        *node = (Node){kind, .args = node->args, .span = span};
+    } else {
+        node = node_new(parser->arena, kind, span, 0);
+    }
     for (; *arguments; arguments++)
         append(parser, node, *arguments);
     return node;
@@ -134,10 +140,11 @@ static Node *leftmost_argument(const Node *node) {
     return NULL;
 }
 
-static void set_kind_of_assignments(Node *list, NodeKind kind) {
+static Node *mark_keywords(Node *list) {
     for (int i = 0; i < list->count; i++)
-        if (list->args[i]->kind == NODE_ASSIGN || list->args[i]->kind == NODE_KW)
-            list->args[i]->kind = kind;
+        if (list->args[i]->kind == NODE_ASSIGN)
+            list->args[i]->kind = NODE_KW;
+    return list;
 }
 
 Node *make_unary(Parser *parser, Span span, Node *operator, Node * operand) {
@@ -151,7 +158,7 @@ Node *make_unary(Parser *parser, Span span, Node *operator, Node * operand) {
     if (!first)
         return append(parser, call, operand);
     /* `-(a, b)` is a call with two arguments, and `-(a, b)^2` squares its result. */
-    set_kind_of_assignments(first, NODE_KW);
+    mark_keywords(first);
     call->span.end = first->span.end;
     *first = *splice(parser, call, first);
     operand->span.begin = span.begin;
@@ -174,12 +181,6 @@ Node *make_where(Parser *parser, Span span, Node *left, Span written, Node *vari
 
 /* ---- Brackets ---- */
 
-Node *mark_keyword(Node *element, Span written) {
-    if (element->kind == NODE_ASSIGN && element->span.begin == written.begin)
-        element->kind = NODE_KW;
-    return element;
-}
-
 static bool has_commas(const Node *groups) {
     for (int i = 0; i < groups->count; i++)
         if (groups->args[i]->kind == NODE_TUPLE)
@@ -187,49 +188,62 @@ static bool has_commas(const Node *groups) {
     return false;
 }
 
+static void set_aside(Parser *parser, Node *list) {
+    if (list->args) {
+        list->args[0] = parser->spare;
+        parser->spare = list;
+    }
+}
+
+/* Groups are scaffolding, and would take nearly half of the tree's memory. */
+static Node *finish_groups(Parser *parser, Node *groups, Node *result) {
+    for (int i = 0; i < groups->count; i++)
+        set_aside(parser, groups->args[i]);
+    set_aside(parser, groups);
+    return result;
+}
+
 /* Each group after a semicolon is the first argument of the one before it. */
-static Node *collect(Parser *parser, NodeKind kind, Span span, Node *head, const Node *groups) {
+static Node *collect(Parser *parser, NodeKind kind, Span span, Node *head, Node *groups) {
     Node *list = MAKE(kind, span, head), *parameters = NULL;
     for (int i = groups->count - 1; i > 0; i--) {
-        const Node *group = groups->args[i];
+        const Node *group = mark_keywords(groups->args[i]);
         if (group->count || parameters || i == 1)
             parameters = splice(parser, MAKE(NODE_PARAMETERS, group->span, parameters), group);
     }
     if (parameters)
         append(parser, list, parameters);
-    return splice(parser, list, groups->args[0]);
+    return finish_groups(parser, groups, splice(parser, list, groups->args[0]));
 }
 
-Node *make_list(Parser *parser, NodeKind kind, Span span, Node *head, const Node *groups) {
-    if (kind != NODE_CALL && kind != NODE_REF)
-        set_kind_of_assignments(groups->args[0], NODE_ASSIGN);
+Node *make_list(Parser *parser, NodeKind kind, Span span, Node *head, Node *groups) {
+    if (kind == NODE_CALL || kind == NODE_REF)
+        mark_keywords(groups->args[0]);
     return collect(parser, kind, span, head, groups);
 }
 
-Node *make_broadcast_arguments(Parser *parser, Span span, const Node *groups) {
+Node *make_broadcast_arguments(Parser *parser, Span span, Node *groups) {
+    mark_keywords(groups->args[0]);
     return collect(parser, NODE_TUPLE, span, NULL, groups);
 }
 
-static Node *concatenate_groups(Parser *parser, Node *node, const Node *groups) {
-    for (int i = 0; i < groups->count; i++) {
-        set_kind_of_assignments(groups->args[i], NODE_ASSIGN);
+static Node *concatenate_groups(Parser *parser, Node *node, Node *groups) {
+    for (int i = 0; i < groups->count; i++)
         splice(parser, node, groups->args[i]);
-    }
-    return node;
+    return finish_groups(parser, groups, node);
 }
 
-Node *make_parenthesized(Parser *parser, Span span, const Node *groups) {
+Node *make_parenthesized(Parser *parser, Span span, Node *groups) {
     const Node *first = groups->args[0];
     if (has_commas(groups) || !first->count ||
         (groups->count > 1 && first->args[0]->kind == NODE_SPLAT))
         return make_list(parser, NODE_TUPLE, span, NULL, groups);
     if (groups->count > 1)
         return concatenate_groups(parser, MAKE(NODE_BLOCK, span, NULL), groups);
-    set_kind_of_assignments(groups->args[0], NODE_ASSIGN);
-    return first->args[0];
+    return finish_groups(parser, groups, first->args[0]);
 }
 
-Node *make_array(Parser *parser, Span span, Node *head, const Node *groups) {
+Node *make_array(Parser *parser, Span span, Node *head, Node *groups) {
     const Node *first = groups->args[0];
     if (groups->count > 1 && !has_commas(groups)) {
         for (int i = 0; i < groups->count - 1; i++)
@@ -295,7 +309,7 @@ Node *as_parameter_list(Parser *parser, Node *node) {
     if (node->kind != NODE_BLOCK || node->count < 1 || node->count > 2)
         return node;
     Node *parameters = MAKE(NODE_PARAMETERS, node->span, node->count == 2 ? node->args[1] : NULL);
-    set_kind_of_assignments(parameters, NODE_KW);
+    mark_keywords(parameters);
     return MAKE(NODE_TUPLE, node->span, parameters, node->args[0]);
 }
 

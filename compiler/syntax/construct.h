@@ -23,14 +23,11 @@ Node *make_unary(Parser *parser, Span span, Node *operator, Node * operand);
 Node *make_where(Parser *parser, Span span, Node *left, Span written, Node *variables);
 Node *finish_comparison(Node *chain);
 
-/* Turns an `a = 1` without brackets of its own into KW. Lists that take no keywords undo that. */
-Node *mark_keyword(Node *element, Span written);
-
-/* These take the grammar's `groups`. `head` is what stands before the brackets, or NULL. */
-Node *make_list(Parser *parser, NodeKind kind, Span span, Node *head, const Node *groups);
-Node *make_array(Parser *parser, Span span, Node *head, const Node *groups);
-Node *make_parenthesized(Parser *parser, Span span, const Node *groups);
-Node *make_broadcast_arguments(Parser *parser, Span span, const Node *groups);
+/* These use up the grammar's `groups`. `head` is what stands before the brackets, or NULL. */
+Node *make_list(Parser *parser, NodeKind kind, Span span, Node *head, Node *groups);
+Node *make_array(Parser *parser, Span span, Node *head, Node *groups);
+Node *make_parenthesized(Parser *parser, Span span, Node *groups);
+Node *make_broadcast_arguments(Parser *parser, Span span, Node *groups);
 
 Node *make_generator(Parser *parser, Span span, Node *body, const Node *clauses);
 Node *make_string_macro(Parser *parser, Span span, Node *prefix, Node *contents);

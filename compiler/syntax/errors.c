@@ -3,6 +3,7 @@
 #include "syntax/parser.h"
 #include "syntax/unicode.h"
 
+#include <ctype.h>
 #include <string.h>
 
 static bool ends_line(char byte) {
@@ -25,18 +26,17 @@ static int indent_at(const Source *source, int line) {
     return (int)strspn(source->text + line, " \t");
 }
 
-static void report_open_string(Parser *parser, Span quote) {
-    parser->is_lost = true;
-    report_error(parser->workspace, quote, "this string is never closed with `%s`",
-                 span_quote(parser->arena, quote));
-}
+static const char open_string_format[] = "this string is never closed with `%s`";
 
 void syntax_error(Parser *parser, Span span, const char *format, ...) {
-    parser->failed = true;
+    if (parser->error_count++ >= MOST_ERRORS)
+        return;
     Span runaway = parser->runaway;
     if (runaway.source && span.begin >= runaway.end &&
         line_begin(parser->source, span.begin) < runaway.end) {
-        report_open_string(parser, (Span){runaway.source, runaway.begin, runaway.begin + 1});
+        parser->is_lost = true;
+        runaway.end = runaway.begin + 1;
+        report_error(parser->workspace, runaway, open_string_format, "\"");
         return;
     }
     Text message = {.arena = parser->arena};
@@ -48,7 +48,8 @@ void syntax_error(Parser *parser, Span span, const char *format, ...) {
 }
 
 void report_too_deep(Parser *parser, Span span) {
-    parser->failed = parser->is_lost = true;
+    parser->error_count++;
+    parser->is_lost = true;
     report_error(parser->workspace, span,
                  "this is nested or chained more than %d deep; split it into several statements",
                  DEEPEST_TREE);
@@ -59,6 +60,9 @@ static bool spells(const Token *token, const char *spelling) {
     return length == strlen(spelling) &&
            !memcmp(token->span.source->text + token->span.begin, spelling, length);
 }
+
+static const char comment_advice[] = "a comment starts with `#`, not `//`";
+static const char type_advice[] = "no type goes before a name; write `x = 1` or `x::Float64`";
 
 /* Words and signs from other languages. They are refused themselves, or the token after them is. */
 static const char *habit_advice(const Token *token) {
@@ -71,9 +75,12 @@ static const char *habit_advice(const Token *token) {
         {"or", "write `||`, not `or`"},
         {"not", "write `!`, not `not`"},
         {"then", "no `then` goes after a condition"},
-        {"//", "a comment starts with `#`, not `//`"},
+        {"//", comment_advice},
         {"++", "`++` does not increment; write `x += 1`"},
-        {"\\", "no `\\` continues a line; end the line with an operator instead"},
+        {"double", type_advice},
+        {"float", type_advice},
+        {"int", type_advice},
+        {"void", "write `function`, not `void`"},
     };
     for (int i = 0; token->kind == TOKEN_NAME && i < COUNT_OF(habits); i++)
         if (spells(token, habits[i][0]))
@@ -81,16 +88,20 @@ static const char *habit_advice(const Token *token) {
     return NULL;
 }
 
+/* Whether only words stand between `//`, which is a division, and the token. */
+static bool follows_slashes(const Token *token) {
+    const char *text = token->span.source->text;
+    int at = token->span.begin;
+    while (at > 0 && (text[at - 1] == ' ' || isalnum((unsigned char)text[at - 1])))
+        at--;
+    return at >= 2 && !strncmp(text + at - 2, "//", 2);
+}
+
 static bool explain_habit(Parser *parser, const Token *token, const Token *before) {
     const Token *culprit = habit_advice(before) ? before : token;
     const char *advice = habit_advice(culprit);
-    const char *text = parser->source->text + before->span.begin;
-    if (!advice &&
-        (!strncmp(text, "/*", 2) || (before->span.begin && !strncmp(text - 1, "/*", 2)))) {
-        advice = "a block comment is written `#= ... =#`, not `/* ... */`";
-        culprit = before;
-        parser->is_lost = true;
-    }
+    if (!advice && token->kind == TOKEN_NAME && follows_slashes(token))
+        advice = comment_advice;
     if (!advice && token->kind == '{' && token->follows_space) {
         advice = "a block takes no `{`; it runs up to `end`";
         parser->is_lost = true;
@@ -133,7 +144,7 @@ static bool explain_unclosed(Parser *parser, const Token *token, const Frame *fr
     bool at_end = token->kind == TOKEN_END_OF_FILE;
     if (frame->kind == FRAME_STRING) {
         parser->is_lost = true;
-        syntax_error(parser, frame->span, "this string is never closed with `%s`",
+        syntax_error(parser, frame->span, open_string_format,
                      span_quote(parser->arena, frame->span));
         return true;
     }
@@ -167,7 +178,8 @@ static void explain_unexpected(Parser *parser, const Token *token, const Token *
     const char *earlier = span_quote(parser->arena, before->span);
     const Frame *frame = frame_before(parser, token);
     bool ends_here = token->kind == TOKEN_END_OF_FILE || token->kind == TOKEN_NEWLINE;
-    if (!ends_operand(before->kind) && before->kind != ';' && *earlier)
+    if (!ends_operand(before->kind) && before->kind != ';' && !continues_block(before->kind) &&
+        *earlier)
         syntax_error(parser, ends_here || continues_block(token->kind) ? before->span : token->span,
                      "expected an expression after `%s`%s", earlier,
                      ends_here ? "" : format_text(parser->arena, ", not `%s`", spelling));
@@ -175,6 +187,8 @@ static void explain_unexpected(Parser *parser, const Token *token, const Token *
         syntax_error(parser, token->span, "expected the `:` of `a ? b : c`");
     else if (frame->opener == TOKEN_FOR && parser->previous.kind == ';')
         syntax_error(parser, frame->span, "expected a variable and a range, as in `for i in 1:n`");
+    else if (token->kind == ',' && frame->opener == '[')
+        syntax_error(parser, token->span, "a matrix has spaces between its elements, not commas");
     else if (ends_here)
         syntax_error(parser, token->span, "the statement is incomplete");
     else if (is_closer(token->kind) || token->kind == TOKEN_END)

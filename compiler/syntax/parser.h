@@ -49,6 +49,7 @@ struct Parser {
     Arena *arena;
     const Source *source;
     Node *tree;
+    Node *spare; /* lists that have served, linked through their first arguments */
 
     void *scanner;
     char *buffer;
@@ -62,7 +63,7 @@ struct Parser {
     bool after_docstring;
     int indent; /* of the current line */
 
-    bool failed;
+    int error_count;
     bool is_lost;     /* no later line can be trusted to start a statement */
     Span runaway;     /* the latest "..." that spans lines, which may lack its closing quote */
     Frame misaligned; /* the latest block whose `end` stood left of its opener */
@@ -79,7 +80,7 @@ typedef enum ScanMode {
 
 /* grammar/scanner.l */
 void scanner_start(Parser *parser, int offset);
-Token scanner_next(Parser *parser, ScanMode mode);
+void scanner_next(Parser *parser, ScanMode mode, Token *token);
 
 /* refine.c */
 void refiner_start(Parser *parser, int offset);

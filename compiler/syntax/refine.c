@@ -6,6 +6,7 @@
  * back if so, and then what the token itself is. */
 #include "syntax/construct.h"
 #include "syntax/parser.h"
+#include "syntax/unicode.h"
 
 #include <string.h>
 
@@ -23,6 +24,10 @@ static bool is_among(char byte, const char *set) {
     return !byte || strchr(set, byte);
 }
 
+static bool starts_with_word(const char *text, const char *word) {
+    return !strncmp(text, word, strlen(word)) && !name_goes_on(text + strlen(word));
+}
+
 static bool precedes_space(const Token *token) {
     return is_among(*text_after(token), " \t\r\n#") || !strncmp(text_after(token), "\u00a0", 2);
 }
@@ -37,8 +42,17 @@ static bool is_word(const Token *token) {
 }
 
 static bool is_operator(int kind) {
-    return (kind >= TOKEN_BELOW_ALL && kind != TOKEN_WHERE) ||
-           (kind > 0 && kind < 128 && strchr("=~?:+*.$", kind));
+    switch (kind) {
+    case '=':
+    case '~':
+    case '?':
+    case ':':
+    case '+':
+    case '*':
+    case '.':
+    case '$': return true;
+    default: return kind >= TOKEN_BELOW_ALL && kind != TOKEN_WHERE;
+    }
 }
 
 bool continues_block(int kind) {
@@ -174,8 +188,8 @@ static bool is_name_here(const Parser *parser, const Token *token) {
 static void hold_next_token(Parser *parser, bool follows_newline) {
     Token *token = &parser->held;
     for (;;) {
-        *token = scanner_next(parser, follows_newline && parser->after_operand ? SCAN_CODE
-                                                                               : scan_mode(parser));
+        bool touches_nothing = follows_newline && parser->after_operand;
+        scanner_next(parser, touches_nothing ? SCAN_CODE : scan_mode(parser), token);
         if (token->kind != TOKEN_NEWLINE)
             break;
         parser->indent = 0;
@@ -326,6 +340,10 @@ static int refine_infix(Parser *parser, Token *token) {
     switch (token->kind) {
     case ':': return refine_colon(parser, token);
     case TOKEN_WORD_OPERATOR: return TOKEN_COMPARE;
+    case '=':
+        if (frame->in_header && (frame->opener == TOKEN_IF || frame->opener == TOKEN_WHILE))
+            return refuse(parser, token, "`=` assigns; write `==` to compare");
+        break;
     case '?':
         frame->open_conditionals++;
         if (!token->follows_space || !precedes_space(token))
@@ -341,9 +359,12 @@ static int refine_infix(Parser *parser, Token *token) {
 }
 
 /* Whether no operand follows an operator, as in `map(+, a)` or `f === - ? a : b`. */
-static bool stands_alone(const Token *token) {
+static bool stands_alone(const Frame *frame, const Token *token) {
     const char *next = next_visible(token);
-    return is_among(*next, ",;)]}=?&|\r\n#") || !strncmp(next, "∘", strlen("∘"));
+    if (*next == '\r' || *next == '\n' || *next == '#')
+        return frame->kind != FRAME_BRACKETS || is_among(next[strspn(next, " \t\r\n")], ")]}");
+    return is_among(*next, ",;)]}=?&|") || !strncmp(next, "∘", strlen("∘")) ||
+           starts_with_word(next, "else") || (!frame->in_index && starts_with_word(next, "end"));
 }
 
 /* An operator where an operand is due is a prefix or a name. */
@@ -354,7 +375,7 @@ static int refine_prefix(Parser *parser, Token *token) {
         return TOKEN_NAME;
     }
     if (kind == '$')
-        return stands_alone(token) ? as_name(parser, token) : kind;
+        return stands_alone(innermost_frame(parser), token) ? as_name(parser, token) : kind;
     if (previous == TOKEN_QUOTE_COLON || previous == '@' ||
         (previous == '(' && *text_after(token) == ')'))
         return as_name(parser, token);
@@ -369,7 +390,7 @@ static int refine_prefix(Parser *parser, Token *token) {
     bool is_prefix = token->may_be_prefix || is_spelt(token, "<:") || is_spelt(token, ">:");
     if (previous == TOKEN_FUNCTION && *text_after(token) != '(')
         return TOKEN_NAME;
-    return is_prefix && !stands_alone(token) ? TOKEN_UNARY : TOKEN_NAME;
+    return is_prefix && !stands_alone(innermost_frame(parser), token) ? TOKEN_UNARY : TOKEN_NAME;
 }
 
 /* In `using`, `import` and `export`, operators are names. The header starts at the colon. */
@@ -443,16 +464,21 @@ static void close_block(Parser *parser) {
     close_frame(parser);
 }
 
+static bool has_line_end(const Source *source, int begin, int end) {
+    while (begin < end && source->text[begin] != '\n' && source->text[begin] != '\r')
+        begin++;
+    return begin < end;
+}
+
 static void close_string(Parser *parser, const Token *token) {
     const Frame *frame = innermost_frame(parser);
     Span whole = span_join(frame->span, token->span);
-    const char *text = parser->source->text;
     if (token->span.end - token->span.begin == 1 &&
-        memchr(text + whole.begin, '\n', (size_t)(whole.end - whole.begin))) {
+        has_line_end(whole.source, whole.begin, whole.end)) {
         /* After one missing quote, all the code between later strings is taken for text. */
         Span last = parser->runaway;
         if (last.source && last.end <= whole.begin &&
-            !memchr(text + last.end, '\n', (size_t)(whole.begin - last.end)))
+            !has_line_end(whole.source, last.end, whole.begin))
             whole.begin = last.begin;
         parser->runaway = whole;
     }

@@ -266,7 +266,7 @@ static void print_generator(Printer *printer, const Node *node) {
         PUSH(printer->text->arena, clauses, node);
         node = node->args[0];
     }
-    if (clauses.count)
+    if (clauses.count || (node->kind != NODE_GENERATOR && node->kind != NODE_FLATTEN))
         print(printer, node, LEVEL_NONE);
     for (int i = 0; i < clauses.count; i++)
         print_clause(printer, clauses.items[i]);
@@ -285,8 +285,10 @@ static void print_call(Printer *printer, const Node *node, Level place) {
     if (is_plain && is_unary_call(node)) {
         const Node *operand = node->args[1];
         add(printer, callee->name);
-        print_enclosed(printer, operand, operand->kind != NODE_NAME || is_operator(operand),
-                       LEVEL_NONE);
+        bool in_brackets = operand->kind != NODE_NAME || is_operator(operand);
+        add(printer, in_brackets ? "(" : "");
+        print(printer, operand, level);
+        add(printer, in_brackets ? ")" : "");
     } else if (is_plain && node->count == 3 && level == LEVEL_TIMES && !strcmp(callee->name, "*") &&
                (node->args[1]->kind == NODE_INT || node->args[1]->kind == NODE_FLOAT ||
                 node->args[1]->kind == NODE_FLOAT32) &&
@@ -558,7 +560,7 @@ static bool print_with_first(Printer *printer, const Node *node, Level place) {
         if (node->kind == NODE_SPLAT)
             print(printer, first, LEVEL_RANGE);
         else
-            print_operand(printer, first);
+            print_enclosed(printer, first, first->kind >= NODE_CALL, LEVEL_NONE);
         add(printer, node_head(node));
         break;
     case NODE_DOLLAR:
