@@ -9,6 +9,9 @@
 /* Room for arguments is implied by their count: the next power of two, and at least this. */
 enum { LEAST_ROOM = 4 };
 
+/* Normalising a run of combining marks takes quadratic time. */
+enum { LONGEST_NAME = 1000 };
+
 static Node *append(Parser *parser, Node *node, Node *argument) {
     int count = node->count;
     if (!node->args || (count >= LEAST_ROOM && !(count & (count - 1)))) {
@@ -62,6 +65,10 @@ Node *make_unsupported(Parser *parser, Span span, const char *what) {
 }
 
 Node *name_at(Parser *parser, Span span) {
+    if (span.end - span.begin > LONGEST_NAME) {
+        syntax_error(parser, span, "a name may have at most %d bytes", LONGEST_NAME);
+        return make_name(parser, span, "");
+    }
     Name name = intern_normalized(parser->workspace, parser->source->text + span.begin,
                                   (size_t)(span.end - span.begin));
     return make_named(parser, NODE_NAME, span, name);

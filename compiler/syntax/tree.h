@@ -83,7 +83,7 @@ typedef enum NodeKind {
     NODE_BOOL,
     NODE_CHAR,
     NODE_STRING,
-    NODE_QUOTED, /* `:name`, Julia's QuoteNode; its one argument is the name */
+    NODE_QUOTED, /* `:name`, Julia's QuoteNode; its argument is the name, or `$b` in `a.$b` */
     NODE_VALUE,  /* any other value that a macro put in a tree */
 #define X(constant, head) NODE_##constant,
     NODE_HEADS(X)

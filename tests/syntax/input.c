@@ -110,6 +110,13 @@ static void limits_depth(void **state) {
     }
 }
 
+static void limits_names(void **state) {
+    Pattern name = {"a", "\u0301\u0323", "", ""};
+    assert_non_null(parse_repeated(*state, name, 200));
+    assert_null(parse_repeated(*state, name, 30000));
+    assert_error(*state, "a name may have at most 1000 bytes");
+}
+
 static void does_not_limit_width(void **state) {
     static const Pattern patterns[] = {
         {"f(", "a, ", ")", ""}, {"", "a + ", "a", ""},         {"[", "a ", "]", ""},
@@ -175,6 +182,7 @@ int main(void) {
         TEST(refuses_what_is_not_text),
         TEST(sees_what_the_eye_cannot),
         TEST(limits_depth),
+        TEST(limits_names),
         TEST(does_not_limit_width),
         TEST(spans_cover_what_was_written),
         TEST(finds_kinds_by_head),
