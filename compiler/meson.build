@@ -5,7 +5,9 @@ compiler_dependencies = [libm]
 subdir('base')
 subdir('syntax')
 subdir('ir')
+subdir('analysis')
 subdir('transform')
+subdir('schedule')
 subdir('emit')
 
 compiler_library = static_library('compiler', compiler_sources,

@@ -128,6 +128,10 @@ const char *c_string(Arena *arena, const char *bytes, size_t length) {
     return text_string(&text);
 }
 
+const char *c_optional_string(Arena *arena, const char *text) {
+    return text && *text ? c_string(arena, text, strlen(text)) : "NULL";
+}
+
 static void add_spaces(Text *text, int count) {
     text_printf(text, "%*s", count, "");
 }

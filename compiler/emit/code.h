@@ -41,6 +41,9 @@ Code c_number(Arena *arena, const IrValue *constant);
 /* A string literal, in several pieces if it is long. */
 const char *c_string(Arena *arena, const char *bytes, size_t length);
 
+/* The same, or "NULL" for no text or an empty one. */
+const char *c_optional_string(Arena *arena, const char *text);
+
 /* Lines are dropped while `text` is NULL. */
 typedef struct Writer {
     Text *text;

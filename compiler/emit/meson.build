@@ -1,2 +1,2 @@
-compiler_sources += files('code.c', 'emit.c', 'exports.c', 'host.c', 'layout.c', 'names.c',
-  'operation.c', 'printer.c', 'unit.c')
+compiler_sources += files('code.c', 'emit.c', 'exports.c', 'host.c', 'kernel.c',
+  'kernel_sweep.c', 'kernel_vector.c', 'layout.c', 'names.c', 'operation.c', 'printer.c', 'unit.c')

@@ -204,6 +204,10 @@ static void print_nested(Printer *printer, const IrStmt *first, const IrBlock *b
     names_leave(&printer->unit->names, scope);
 }
 
+void print_block(Printer *printer, const IrBlock *block) {
+    print_nested(printer, block->first, block);
+}
+
 /* The first statement from `stmt` on that may write something, or before which something is
  * declared. */
 static const IrStmt *skip_silent(Printer *printer, const IrStmt *stmt) {

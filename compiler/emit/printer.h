@@ -68,6 +68,9 @@ bool printer_uses(const Printer *printer, const IrValue *value);
 void print_hoisted(Printer *printer, int level);
 void print_body(Printer *printer);
 
+/* For the `statement` hook: writes what a statement holds, between braces of the hook's own. */
+void print_block(Printer *printer, const IrBlock *block);
+
 /* For hooks: asks for a value. `print_operand` adds parentheses as `code_at` does. */
 Code print_value(Printer *printer, const IrValue *value);
 const char *print_operand(Printer *printer, const IrValue *value, Precedence least);

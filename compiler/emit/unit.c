@@ -42,10 +42,6 @@ static const char *notes_of(Arena *arena, IrSite site) {
     return text_string(&notes);
 }
 
-static const char *field(Arena *arena, const char *text) {
-    return *text ? c_string(arena, text, strlen(text)) : "NULL";
-}
-
 static bool same_initializer(const void *entry, const void *initializer) {
     return !strcmp(((const SiteEntry *)entry)->initializer, initializer);
 }
@@ -55,10 +51,11 @@ int unit_site(Unit *unit, IrSite site, bool quotes) {
     site = users_site(site);
     if (!site.span.source)
         site.span = (Span){unit->module->source, 0, 0};
-    const char *initializer = format_text(
-        arena, "{%s, %s, %s, %s}", field(arena, place_of(arena, site.span)),
-        field(arena, quotes ? span_quote(arena, site.span) : ""),
-        field(arena, span_excerpt(arena, site.span)), field(arena, notes_of(arena, site)));
+    const char *initializer =
+        format_text(arena, "{%s, %s, %s, %s}", c_optional_string(arena, place_of(arena, site.span)),
+                    c_optional_string(arena, quotes ? span_quote(arena, site.span) : ""),
+                    c_optional_string(arena, span_excerpt(arena, site.span)),
+                    c_optional_string(arena, notes_of(arena, site)));
     uint64_t hash = hash_bytes(initializer, strlen(initializer));
     SiteEntry *entry = table_find(&unit->site_table, hash, same_initializer, initializer);
     if (!entry) {

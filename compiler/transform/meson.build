@@ -1,1 +1,2 @@
-compiler_sources += files('control.c', 'release.c', 'simplify.c', 'twins.c', 'unused.c')
+compiler_sources += files('control.c', 'relax.c', 'release.c', 'reuse.c', 'rewrite.c',
+  'simplify.c', 'twins.c', 'unused.c')

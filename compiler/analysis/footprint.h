@@ -1,0 +1,14 @@
+/* Finds which elements of its arrays a kernel touches, and from which points. */
+#ifndef ANALYSIS_FOOTPRINT_H
+#define ANALYSIS_FOOTPRINT_H
+
+#include "analysis/segments.h"
+#include "ir/plan.h"
+
+/* Lists the accesses in the order of the source, each only once. `stage` is as in IrPlan. */
+IrFootprint find_footprint(IrModule *module, Segment statements, const IrValue *stage);
+
+/* Whether the kernel writes an array, or reads it. */
+bool footprint_has(const IrFootprint *footprint, const IrValue *array, bool writes);
+
+#endif

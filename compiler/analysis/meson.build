@@ -1,0 +1,1 @@
+compiler_sources += files('affine.c', 'footprint.c', 'races.c', 'segments.c')

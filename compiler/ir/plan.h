@@ -1,0 +1,99 @@
+/* How a kernel is run: what the scheduler decides and the printer carries out.
+ *
+ * Every IrValue here is the same at all points of a launch, unless it is part of a block. */
+#ifndef IR_PLAN_H
+#define IR_PLAN_H
+
+#include "ir/ir.h"
+
+/* A launch refuses indices and extents beyond the first. Guards are cut to the second, so that no
+ * arithmetic on them wraps. */
+#define IR_INDEX_LIMIT (INT64_C(1) << 52)
+#define IR_GUARD_LIMIT (INT64_C(1) << 60)
+
+/* A box of points. A NULL bound is none. */
+typedef struct IrGuard {
+    IrValue *first[IR_MAX_RANK], *last[IR_MAX_RANK];
+} IrGuard;
+
+/* If known, `scale * index[axis] + offset + shift`, where the shift is from `least` to `most`. Both
+ * are NULL if there is no shift, and they differ only if it holds the counter of a loop. */
+typedef struct IrSubscript {
+    bool is_known;
+    int axis, scale;
+    int64_t offset;
+    IrValue *least, *most;
+} IrSubscript;
+
+enum { IR_EVERY_STAGE = -1 };
+
+/* A load or store of a parameter, inside one box. One statement may have several. */
+typedef struct IrAccess {
+    const IrStmt *stmt;
+    IrValue *array;
+    bool writes;
+    bool is_certain; /* it happens at every point of its guard, not just at no other */
+    int guard, stage;
+    int count;
+    IrSubscript subscripts[IR_MAX_RANK];
+} IrAccess;
+
+typedef struct IrFootprint {
+    LIST(IrGuard) guards; /* the first has no bounds */
+    LIST(IrAccess) accesses;
+    Map certain; /* the statements that a launch proves in bounds, or else refuses */
+} IrFootprint;
+
+/* A LOAD or STORE of several points. Its subscripts are those of the first lane. */
+typedef struct IrLanes {
+    int steps[IR_MAX_RANK]; /* how far each subscript moves from one lane to the next */
+    IrValue *mask;          /* the lanes that take part; NULL for all */
+    bool is_contiguous;
+    bool may_stream; /* a store to an array that the kernel never reads */
+} IrLanes;
+
+/* The kernel once more, as the work of one row along axis 0.
+ *
+ * A strip is an IR_FOR whose counter moves by whole vectors. It may have further operands: an
+ * array and the subscripts of an element at its first index, to which vectors should be aligned.
+ * An IF on a vector runs its body if any lane is true. A RUNTIME gives the points' results. */
+typedef struct IrRows {
+    IrBlock *body;
+    IrValue *first, *last; /* of the row */
+    IrValue *lane;         /* the vector 0, 1, 2, ... */
+    IrValue *applies;      /* whether a launch may use this version */
+    int lane_bits;         /* of the widest element */
+    Map vectors;           /* the values and variables that differ from lane to lane */
+    Map strips;            /* the statements that are strips */
+    Map lanes;             /* from a statement to its IrLanes, unless it moves one scalar */
+    Map contiguous;        /* the arrays that need a stride of 1 along their first axis */
+} IrRows;
+
+typedef struct IrPlan {
+    IrFootprint footprint;
+    IrValue *stage;  /* a last parameter that the launch counts up from 0; or NULL */
+    int stage_count; /* each stage finishes everywhere before the next begins */
+    IrValue *result; /* of one point of a reduction, widened to 64 bits */
+    int cost;        /* of one point, in simple operations */
+    bool prints;
+    bool allows_races;
+    bool checks_everything;
+    const IrRows *rows; /* NULL if it has no vector version */
+} IrPlan;
+
+/* Whether an operation on vectors is a call to the C library for each lane. */
+static inline bool ir_runs_by_lane(IrOp op) {
+    bool has_instruction = op == IR_FMA || op == IR_SQRT || op == IR_COPYSIGN ||
+                           (ir_ops[op].flags & IR_ROUNDS && op != IR_FMOD);
+    return ir_ops[op].flags & IR_LIBM && !has_instruction;
+}
+
+static inline bool ir_is_access(const IrStmt *stmt) {
+    return stmt->kind == IR_LOAD || stmt->kind == IR_STORE;
+}
+
+static inline int ir_subscript_count(const IrStmt *access) {
+    return access->operands.count - 1 - (access->kind == IR_STORE);
+}
+
+#endif

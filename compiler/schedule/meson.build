@@ -1,0 +1,1 @@
+compiler_sources += files('rows.c', 'schedule.c', 'stages.c', 'uniformity.c')

@@ -1,0 +1,145 @@
+#include "schedule/schedule.h"
+
+#include "analysis/footprint.h"
+#include "analysis/races.h"
+#include "ir/build.h"
+#include "schedule/rows.h"
+#include "schedule/stages.h"
+#include "transform/relax.h"
+#include "transform/reuse.h"
+
+/* Rough costs in simple operations. They only decide how many points are worth threads. */
+enum { SLOW_OPERATION_COST = 20, LOOP_COST = 200, MOST_COST = 1 << 20 };
+
+typedef struct Scheduler {
+    IrModule *module;
+    Arena *arena;
+    const KernelOptions *options;
+    const IrFunction *caller;
+    Map wrappers;     /* the host functions that stand for exported kernels */
+    Map launches;     /* from a kernel to its Launches */
+    Map own_launches; /* from the text of a kernel to the Launches that the program itself makes */
+} Scheduler;
+
+static Launches *launches_at(Scheduler *scheduler, Map *map, const void *key) {
+    Launches *launches = map_get(map, key);
+    if (!launches) {
+        launches = NEW(scheduler->arena, Launches);
+        map_put(scheduler->arena, map, key, launches);
+    }
+    return launches;
+}
+
+/* All specialisations of a kernel have this in common. */
+static const void *text_of(const IrFunction *kernel) {
+    const Source *source = kernel->span.source;
+    return source ? (const void *)(source->text + kernel->span.begin) : kernel;
+}
+
+static void note_launch(void *context, IrStmt *stmt) {
+    Scheduler *scheduler = context;
+    if (stmt->kind != IR_LAUNCH)
+        return;
+    Launches *launches = launches_at(scheduler, &scheduler->launches, stmt->callee);
+    PUSH(scheduler->arena, *launches, stmt);
+    if (map_get(&scheduler->wrappers, scheduler->caller))
+        return;
+    launches = launches_at(scheduler, &scheduler->own_launches, text_of(stmt->callee));
+    PUSH(scheduler->arena, *launches, stmt);
+}
+
+static void find_launches(Scheduler *scheduler) {
+    IrModule *module = scheduler->module;
+    for (int i = 0; i < module->exports.count; i++) {
+        IrExport *export = &module->exports.items[i];
+        if (!export->ranged)
+            continue;
+        map_put(scheduler->arena, &scheduler->wrappers, export->function, export);
+        map_put(scheduler->arena, &scheduler->wrappers, export->ranged, export);
+    }
+    for (int i = 0; i < module->functions.count; i++) {
+        scheduler->caller = module->functions.items[i];
+        visit_segment(whole_block(scheduler->caller->body), note_launch, scheduler);
+    }
+}
+
+/* A kernel that the program launches on thin ranges alone is not at fault for being exported. */
+static Launches telling_launches(Scheduler *scheduler, const IrFunction *kernel) {
+    const Launches *all = launches_at(scheduler, &scheduler->launches, kernel);
+    const Launches *own = launches_at(scheduler, &scheduler->own_launches, text_of(kernel));
+    Launches telling = {0};
+    for (int i = 0; i < own->count; i++)
+        if (own->items[i]->callee == kernel)
+            PUSH(scheduler->arena, telling, own->items[i]);
+    return own->count ? telling : *all;
+}
+
+typedef struct Survey {
+    Arena *arena;
+    IrPlan *plan;
+    Map counted;
+} Survey;
+
+static void add_cost(IrPlan *plan, int cost) {
+    plan->cost += plan->cost < MOST_COST ? cost : 0;
+}
+
+static void survey_value(Survey *survey, IrValue *value) {
+    if (!value->count || ir_is_invariant(value) || map_get(&survey->counted, value))
+        return;
+    map_put(survey->arena, &survey->counted, value, value);
+    if (ir_runs_by_lane(value->op) || value->op == IR_QUOT || value->op == IR_REM)
+        add_cost(survey->plan, SLOW_OPERATION_COST);
+    else if (value->anchor)
+        add_cost(survey->plan, 1);
+    for (int i = 0; i < value->count; i++)
+        survey_value(survey, value->operands[i]);
+}
+
+static void survey_stmt(void *context, IrStmt *stmt) {
+    Survey *survey = context;
+    survey->plan->prints |= stmt->kind == IR_RUNTIME;
+    add_cost(survey->plan, stmt->kind == IR_FOR || stmt->kind == IR_LOOP ? LOOP_COST : 1);
+    for (int i = 0; i < stmt->operands.count; i++)
+        survey_value(survey, stmt->operands.items[i]);
+}
+
+static IrValue *widen(IrModule *module, IrValue *value) {
+    IrScalar wide = ir_is(value->type, IR_FLOAT)   ? IR_F64
+                    : value->type.scalar == IR_U64 ? IR_U64
+                                                   : IR_I64;
+    return ir_convert(module, wide, value);
+}
+
+static void prepare_kernel(Scheduler *scheduler, IrFunction *kernel) {
+    IrModule *module = scheduler->module;
+    const KernelOptions *options = scheduler->options;
+    IrPlan *plan = NEW(scheduler->arena, IrPlan);
+    *plan = (IrPlan){.allows_races = options->allow_races, .checks_everything = !options->level};
+    kernel->plan = plan;
+
+    split_into_stages(module, kernel, launches_at(scheduler, &scheduler->launches, kernel), plan);
+    reuse_loads(module, kernel);
+    IrValues scales = options->strict_fp ? (IrValues){0} : relax_arithmetic(module, kernel);
+    plan->footprint = find_footprint(module, whole_block(kernel->body), plan->stage);
+    Launches launches = telling_launches(scheduler, kernel);
+    report_races(module, kernel, &plan->footprint, &launches, options->allow_races);
+
+    Survey survey = {.arena = scheduler->arena, .plan = plan};
+    visit_segment(whole_block(kernel->body), survey_stmt, &survey);
+    if (kernel->reduction) {
+        plan->result = widen(module, kernel->results.items[0]);
+        survey_value(&survey, plan->result);
+    }
+    if (options->level)
+        plan->rows = plan_rows(module, kernel, plan, &scales);
+}
+
+void prepare_kernels(IrModule *module, const KernelOptions *options) {
+    Scheduler scheduler = {
+        .module = module, .arena = &module->workspace->arena, .options = options};
+    find_launches(&scheduler);
+    for (int i = 0; i < module->functions.count; i++)
+        if (module->functions.items[i]->rank)
+            prepare_kernel(&scheduler, module->functions.items[i]);
+}

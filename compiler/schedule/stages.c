@@ -1,0 +1,94 @@
+#include "schedule/stages.h"
+
+#include "analysis/footprint.h"
+#include "analysis/segments.h"
+#include "ir/build.h"
+
+typedef LIST(IrAccess) Accesses;
+
+/* Such a load is simply repeated by each stage that needs it. */
+static bool reads_plain_input(const IrFootprint *footprint, const IrStmt *stmt) {
+    if (stmt->kind != IR_LOAD || footprint_has(footprint, stmt->operands.items[0], true))
+        return false;
+    for (int i = 0; i < stmt->operands.count; i++)
+        if (stmt->operands.items[i]->anchor)
+            return false;
+    return true;
+}
+
+/* Moves those loads to the front, and returns the first of the other statements. */
+static IrStmt *gather_plain_inputs(IrModule *module, IrFunction *kernel) {
+    IrFootprint footprint = find_footprint(module, whole_block(kernel->body), NULL);
+    IrStmt *last = NULL;
+    for (IrStmt *stmt = kernel->body->first, *next; stmt; stmt = next) {
+        next = stmt->next;
+        if (!reads_plain_input(&footprint, stmt))
+            continue;
+        ir_remove(stmt);
+        ir_insert(kernel->body, last, stmt);
+        last = stmt;
+    }
+    return last ? last->next : kernel->body->first;
+}
+
+static bool must_wait(Workspace *workspace, const IrFunction *kernel, const Accesses *before,
+                      const IrFootprint *footprint) {
+    for (int i = 0; i < footprint->accesses.count; i++)
+        for (int j = 0; j < before->count; j++) {
+            const IrAccess *later = &footprint->accesses.items[i], *earlier = &before->items[j];
+            if (!may_race(kernel, earlier, later))
+                continue;
+            report_warning(workspace, later->stmt->site.span,
+                           "this statement %s elements of `%s` that an earlier one %s at other "
+                           "points; they run in order, in separate sweeps",
+                           later->writes ? "writes" : "reads", access_name(later),
+                           earlier->writes ? "writes" : "reads");
+            report_note(workspace, earlier->stmt->site.span, "the earlier statement is here");
+            return true;
+        }
+    return false;
+}
+
+static void move_segment(Segment segment, IrBlock *destination) {
+    for (IrStmt *stmt = segment.first, *next; stmt != segment.end; stmt = next) {
+        next = stmt->next;
+        ir_remove(stmt);
+        ir_insert(destination, destination->last, stmt);
+    }
+}
+
+static Segments find_stages(IrModule *module, IrFunction *kernel) {
+    Arena *arena = &module->workspace->arena;
+    Segments segments = find_segments(arena, gather_plain_inputs(module, kernel)), stages = {0};
+    Accesses before = {0};
+    for (int i = 0; i < segments.count; i++) {
+        Segment segment = segments.items[i];
+        IrFootprint footprint = find_footprint(module, segment, NULL);
+        if (!i || must_wait(module->workspace, kernel, &before, &footprint)) {
+            PUSH(arena, stages, segment);
+            before.count = 0;
+        }
+        stages.items[stages.count - 1].end = segment.end;
+        for (int j = 0; j < footprint.accesses.count; j++)
+            PUSH(arena, before, footprint.accesses.items[j]);
+    }
+    return stages;
+}
+
+void split_into_stages(IrModule *module, IrFunction *kernel, const Launches *launches,
+                       IrPlan *plan) {
+    Segments stages = kernel->runs_in_order ? find_stages(module, kernel) : (Segments){0};
+    plan->stage_count = stages.count > 1 ? stages.count : 1;
+    if (stages.count < 2)
+        return;
+    plan->stage = ir_add_param(module, kernel, (IrType){IR_I64, 0}, "stage");
+    for (int i = 0; i < launches->count; i++)
+        ir_add_operand(module, launches->items[i], ir_integer(module, IR_I64, 0));
+    for (int i = 0; i < stages.count; i++) {
+        IrStmt *branch = ir_stmt_new(module, IR_IF);
+        IrValue *number = ir_integer(module, IR_I64, i);
+        ir_add_operand(module, branch, ir_apply(module, IR_EQ, plan->stage, number, NULL));
+        ir_insert(kernel->body, stages.items[i].first->previous, branch);
+        move_segment(stages.items[i], branch->body);
+    }
+}

@@ -1,0 +1,17 @@
+/* Decides from a kernel's table whether a launch may run, and how. */
+#ifndef LAUNCH_CHECK_H
+#define LAUNCH_CHECK_H
+
+#include <stencilc/kernel.h>
+
+typedef struct stc_verdict {
+    int64_t point_count;
+    bool suits_vectors; /* every access is in bounds and free of races, and the strides are right */
+    bool has_race;      /* one that the kernel allows */
+    bool has_aliases;   /* an output shares memory with another array */
+} stc_verdict;
+
+/* The range must not be empty. An error has its place. */
+stc_status stc_check_launch(stc_context *ctx, const stc_launch *launch, stc_verdict *verdict);
+
+#endif

@@ -1,0 +1,241 @@
+/* Runs a launch. Its points are numbered with the first axis varying fastest, and each thread takes
+ * one stretch of the numbers, as a few boxes. So a thread meets the same memory in every launch. */
+#include "core/context.h"
+#include "core/layout.h"
+#include "launch/check.h"
+#include "launch/fold.h"
+
+#include <limits.h>
+#include <stdatomic.h>
+
+enum {
+    /* Simple operations that take a few microseconds, which is what threads cost. */
+    THREADED_POINT_WORK = 1 << 14,
+    THREADED_VECTOR_WORK = 1 << 17,
+    LEAST_VECTOR_ROW = 3,
+    ROWS_PER_THREAD = 8,  /* with fewer, threads share rows */
+    POINTS_PER_PIECE = 64 /* of a row that is shared */
+};
+
+/* Arrays beyond this size are taken not to stay in cache from one launch to the next. What a
+ * virtual machine says of its caches is often that of the whole host, so it is not asked. */
+#define CACHED_BYTES(threads) (48e6 + 2e6 * (threads))
+
+typedef struct Job {
+    stc_context *ctx;
+    const stc_launch *launch;
+    stc_sweep_function *function;
+    int version;
+    int64_t stage, point_count;
+    double streamed_bytes; /* what the launch touches, or 0 if it must not stream */
+
+    atomic_flag lock; /* over the context and the rest */
+    int failed_thread;
+    stc_status status;
+    stc_fold *fold;
+} Job;
+
+struct stc_part {
+    Job *job;
+    int thread;
+};
+
+static int best_version(void) {
+#ifdef __x86_64__
+    __builtin_cpu_init();
+    if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma"))
+        return 0;
+    return 1 + (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
+                __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl"));
+#else
+    return 0;
+#endif
+}
+
+/* Streaming stores are not ordered with others, so they could reach another thread late. */
+static void finish_streaming(void) {
+#ifdef __x86_64__
+    __builtin_ia32_sfence();
+#endif
+}
+
+static void lock(Job *job) {
+    while (atomic_flag_test_and_set_explicit(&job->lock, memory_order_acquire))
+        continue;
+}
+
+static void unlock(Job *job) {
+    atomic_flag_clear_explicit(&job->lock, memory_order_release);
+}
+
+/* Takes the lock, and tells whether no thread with earlier points has failed. */
+static bool claim_failure(const struct stc_part *part) {
+    lock(part->job);
+    if (part->job->failed_thread < part->thread)
+        return false;
+    part->job->failed_thread = part->thread;
+    return true;
+}
+
+stc_status stc_sweep_fail(stc_sweep *sweep, const stc_site *site, stc_string format,
+                          stc_items items) {
+    Job *job = sweep->part->job;
+    if (claim_failure(sweep->part))
+        job->status = stc_fail(job->ctx, site, format, items);
+    unlock(job);
+    return STC_ERROR_PROGRAM;
+}
+
+stc_status stc_sweep_fail_bounds(stc_sweep *sweep, const stc_site *site, const char *name,
+                                 const stc_array *array, int count, ...) {
+    int64_t subscripts[STC_MAX_RANK];
+    va_list arguments;
+    va_start(arguments, count);
+    for (int d = 0; d < count; d++)
+        subscripts[d] = va_arg(arguments, int64_t);
+    va_end(arguments);
+    Job *job = sweep->part->job;
+    if (claim_failure(sweep->part))
+        job->status =
+            stc_fail_bounds(job->ctx, site, name, array, (stc_indices){count, subscripts});
+    unlock(job);
+    return STC_ERROR_BOUNDS;
+}
+
+static int64_t length_of(const stc_box *box, int axis) {
+    return box->last[axis] - box->first[axis] + 1;
+}
+
+/* Finds the largest box that starts at point `number` and has at most `most` points, all of them
+ * consecutive. Returns how many it has. */
+static int64_t next_box(const stc_box *range, int64_t number, int64_t most, stc_box *box) {
+    int64_t count = 1;
+    bool can_grow = true;
+    for (int d = 0; d < range->rank; d++) {
+        int64_t length = length_of(range, d), place = number ? number % length : 0, taken = 1;
+        number = number ? number / length : 0;
+        if (can_grow) {
+            taken = count * (length - place) <= most ? length - place : most / count;
+            can_grow = taken == length;
+            count *= taken;
+        }
+        box->first[d] = range->first[d] + place;
+        box->last[d] = box->first[d] + taken - 1;
+    }
+    return count;
+}
+
+static int64_t first_point(const Job *job, int thread, int thread_count) {
+    if (!thread || thread == thread_count)
+        return thread ? job->point_count : 0;
+    int64_t row = length_of(job->launch->range, 0);
+    int64_t piece =
+        job->point_count / row >= ROWS_PER_THREAD * thread_count ? row : POINTS_PER_PIECE;
+    if (job->point_count < ROWS_PER_THREAD * thread_count * piece)
+        piece = 1;
+    int64_t pieces = job->point_count / piece;
+    return (pieces / thread_count * thread + pieces % thread_count * thread / thread_count) * piece;
+}
+
+static stc_status sweep_points(const Job *job, stc_sweep *sweep, int64_t begin, int64_t end) {
+    stc_status status = STC_OK;
+    while (begin < end && status == STC_OK) {
+        begin += next_box(job->launch->range, begin, end - begin, &sweep->box);
+        status = job->function(sweep);
+    }
+    return status;
+}
+
+static stc_status reduce_points(Job *job, stc_sweep *sweep, int64_t begin, int64_t end) {
+    stc_batch batch;
+    stc_fold fold;
+    stc_fold_start(&fold, job->launch->kernel);
+    sweep->results = &batch;
+    while (begin < end) {
+        int64_t most = end - begin < STC_BATCH_SIZE ? end - begin : STC_BATCH_SIZE;
+        int64_t count = next_box(job->launch->range, begin, most, &sweep->box);
+        stc_status status = job->function(sweep);
+        if (status != STC_OK)
+            return status;
+        stc_fold_batch(&fold, &batch, (int)count, job->version);
+        begin += count;
+    }
+    lock(job);
+    stc_fold_merge(job->fold, &fold);
+    unlock(job);
+    return STC_OK;
+}
+
+static void work(void *context, int thread, int thread_count) {
+    Job *job = context;
+    const stc_launch *launch = job->launch;
+    struct stc_part part = {job, thread};
+    stc_sweep sweep = {.box.rank = launch->kernel->rank,
+                       .arrays = launch->arrays,
+                       .scalars = launch->scalars,
+                       .stage = job->stage,
+                       .streams = job->streamed_bytes > CACHED_BYTES(thread_count),
+                       .ctx = launch->kernel->prints ? job->ctx : NULL,
+                       .part = &part};
+    int64_t begin = first_point(job, thread, thread_count);
+    int64_t end = first_point(job, thread + 1, thread_count);
+    stc_status status =
+        job->fold ? reduce_points(job, &sweep, begin, end) : sweep_points(job, &sweep, begin, end);
+    if (sweep.streams)
+        finish_streaming();
+    if (launch->kernel->prints && job->status == STC_OK)
+        job->status = status;
+}
+
+static double bytes_per_point(const stc_launch *launch) {
+    int64_t bytes = 0;
+    for (int i = 0; i < launch->kernel->array_count; i++)
+        bytes += stc_type_size(launch->arrays[i]->type);
+    return (double)bytes;
+}
+
+static stc_status run_stages(stc_context *ctx, const stc_launch *launch, stc_fold *fold) {
+    const stc_kernel *kernel = launch->kernel;
+    stc_verdict verdict;
+    stc_status status = stc_check_launch(ctx, launch, &verdict);
+    if (status != STC_OK)
+        return status;
+    int version = best_version();
+    bool has_vectors = verdict.suits_vectors && kernel->vectors[version] &&
+                       length_of(launch->range, 0) >= LEAST_VECTOR_ROW;
+    double points = (double)verdict.point_count;
+    bool is_threaded =
+        !kernel->prints && !verdict.has_race &&
+        points * kernel->cost >= (has_vectors ? THREADED_VECTOR_WORK : THREADED_POINT_WORK);
+    Job job = {.ctx = ctx,
+               .launch = launch,
+               .function = has_vectors ? kernel->vectors[version] : kernel->points[version],
+               .version = version,
+               .point_count = verdict.point_count,
+               .lock = ATOMIC_FLAG_INIT,
+               .failed_thread = INT_MAX,
+               .fold = fold};
+    if (has_vectors && is_threaded && !verdict.has_aliases)
+        job.streamed_bytes = points * bytes_per_point(launch);
+    for (; job.stage < kernel->stage_count && job.status == STC_OK; job.stage++) {
+        if (is_threaded)
+            launch->on_each_thread(work, &job);
+        else
+            work(&job, 0, 1);
+    }
+    return job.status;
+}
+
+stc_status stc_run(stc_context *ctx, const stc_launch *launch) {
+    bool is_empty = false;
+    for (int d = 0; d < launch->kernel->rank; d++)
+        is_empty |= launch->range->last[d] < launch->range->first[d];
+    if (!launch->kernel->reduction)
+        return is_empty ? STC_OK : run_stages(ctx, launch, NULL);
+    stc_fold fold;
+    stc_fold_start(&fold, launch->kernel);
+    stc_status status = is_empty ? STC_OK : run_stages(ctx, launch, &fold);
+    if (status == STC_OK)
+        stc_fold_finish(&fold, launch->result);
+    return status;
+}
