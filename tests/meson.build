@@ -19,5 +19,6 @@ if sanitizers != 'none'
 endif
 
 subdir('runtime')
+subdir('emit')
 subdir('syntax')
 subdir('fuzz')

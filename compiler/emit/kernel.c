@@ -25,10 +25,15 @@ const char *kernel_header(const IrModule *module) {
     return header;
 }
 
+static const char *stem_of(const IrFunction *kernel) {
+    return kernel->name ? kernel->name : "kernel";
+}
+
 static const char *launcher_name(Unit *unit, const IrFunction *kernel) {
     const char *name = map_get(&unit->function_names, kernel);
     if (!name) {
-        name = names_claim(&unit->names, kernel->name);
+        /* A bare name could be one that the C library declares. */
+        name = names_claim(&unit->names, format_text(unit->arena, "launch_%s", stem_of(kernel)));
         map_put(unit->arena, &unit->function_names, kernel, (void *)name);
     }
     return name;
@@ -277,8 +282,8 @@ static void print_launcher(Unit *unit, Launcher *launcher) {
 }
 
 void print_kernel(Unit *unit, const IrFunction *kernel) {
-    const char *name = launcher_name(unit, kernel);
-    Launcher launcher = {.kernel = kernel, .names.launcher = name};
+    const char *name = stem_of(kernel);
+    Launcher launcher = {.kernel = kernel, .names.launcher = launcher_name(unit, kernel)};
     launcher.names.scalars = claim_part(unit, name, "scalars");
     launcher.names.points = claim_part(unit, name, "points");
     launcher.names.vectors = claim_part(unit, name, "vectors");

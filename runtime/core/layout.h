@@ -12,8 +12,9 @@ int64_t stc_type_size(int64_t type);
 /* As the language spells it: "Float64". */
 const char *stc_type_name(int64_t type);
 
-/* No array spans more bytes, or has more elements, so sums of a few offsets cannot overflow. */
-#define STC_LARGEST_SPAN (INT64_MAX / 8)
+/* No array spans more bytes, or has more elements, so sums of a few offsets cannot overflow. The
+ * compiler relies on it too, in ir/interval.h. */
+#define STC_LARGEST_SPAN (INT64_C(1) << 56)
 
 /* Whether extents that are not negative, with zeros taken as ones, stay within that limit. */
 bool stc_extents_fit(const int64_t *extents, int64_t rank, int64_t element_size);

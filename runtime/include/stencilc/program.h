@@ -8,9 +8,13 @@
 
 #include <stddef.h>
 
-/* What the user's program compares or assigns to no purpose is no fault of the C. */
+/* What the user's program computes to no purpose is no fault of the C. */
 #pragma GCC diagnostic ignored "-Wtype-limits"
 #pragma GCC diagnostic ignored "-Wtautological-compare"
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wbool-compare"
+#pragma GCC diagnostic ignored "-Wbool-operation"
+#endif
 
 /* A function that can fail has `ctx`, `status` and the label `cleanup`. A site may be NULL. */
 
