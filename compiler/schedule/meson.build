@@ -1,1 +1,1 @@
-compiler_sources += files('rows.c', 'schedule.c', 'stages.c', 'uniformity.c')
+compiler_sources += files('neighbours.c', 'rows.c', 'schedule.c', 'stages.c', 'uniformity.c')

@@ -3,6 +3,7 @@
 #include "analysis/footprint.h"
 #include "analysis/races.h"
 #include "ir/build.h"
+#include "schedule/neighbours.h"
 #include "schedule/rows.h"
 #include "schedule/stages.h"
 #include "transform/relax.h"
@@ -120,6 +121,7 @@ static void prepare_kernel(Scheduler *scheduler, IrFunction *kernel) {
 
     split_into_stages(module, kernel, launches_at(scheduler, &scheduler->launches, kernel), plan);
     reuse_loads(module, kernel);
+    name_neighbours(module, kernel);
     IrValues scales = options->strict_fp ? (IrValues){0} : relax_arithmetic(module, kernel);
     plan->footprint = find_footprint(module, whole_block(kernel->body), plan->stage);
     Launches launches = telling_launches(scheduler, kernel);

@@ -80,10 +80,14 @@ static void search_stmt(void *context, IrStmt *stmt) {
         search_value(context, stmt->operands.items[i]);
 }
 
-static IrValue *named_after(Relaxer *relaxer, IrValue *value, const IrValue *model,
+static IrValue *named_after(Relaxer *relaxer, IrValue *value, const IrValue *divisor,
                             const char *role) {
+    bool is_square =
+        !divisor->name && divisor->op == IR_MUL && divisor->operands[0] == divisor->operands[1];
+    const char *name = is_square ? divisor->operands[0]->name : divisor->name;
     if (!value->name && !ir_is_const(value))
-        value->name = model->name ? format_text(relaxer->arena, "%s_%s", model->name, role) : role;
+        value->name =
+            name ? format_text(relaxer->arena, "%s%s_%s", name, is_square ? "2" : "", role) : role;
     return value;
 }
 

@@ -262,7 +262,7 @@
     })
 #define stc_vfma(a, b, c) STC_WITH_THREE(a, b, c, STC_FMA(stc_x, stc_y, stc_z))
 #define stc_vfuse(a, b, c)                                                                         \
-    STC_WITH_THREE(a, b, c, stc_fuses ? STC_FMA(stc_x, stc_y, stc_z) : stc_x *stc_y + stc_z)
+    STC_WITH_THREE(a, b, c, stc_fuses ? STC_FMA(stc_x, stc_y, stc_z) : stc_z + stc_x * stc_y)
 
 #define STC_APPLY(name, a)                                                                         \
     __extension__({                                                                                \

@@ -35,8 +35,8 @@
 #define STC_STREAM(address, vector)                                                                \
     STC_FOR_SHAPE(vector, stc_stream)(address, STC_AS_FLOATS(vector))
 #define STC_ANY(mask) STC_FOR_SHAPE(mask, stc_any)(STC_AS_FLOATS(mask))
-#define STC_FMA(a, b, c) STC_FOR_SHAPE(a, stc_fma)(a, b, c)
-#define STC_UNARY(name, a) STC_FOR_SHAPE(a, stc_##name)(a)
+#define STC_FMA(a, b, c) (__typeof__(a))STC_FOR_SHAPE(a, stc_fma)(a, b, c)
+#define STC_UNARY(name, a) (__typeof__(a))STC_FOR_SHAPE(a, stc_##name)(a)
 
 #define STC_ROUNDING(target, name, shape, type, round, mode)                                       \
     target STC_INLINE type stc_##name##_##shape(type a) {                                          \
