@@ -159,10 +159,10 @@ Node *make_unary(Parser *parser, Span span, Node *operator, Node * operand) {
         return operand;
     NodeKind kind = kind_of_operation(operator);
     Node *call = kind == NODE_CALL ? MAKE(kind, span, operator) : MAKE(kind, span, NULL);
-    Node *first = operand->span.begin == operator->span.end ? operand : NULL;
-    while (first && first->kind != NODE_TUPLE)
+    Node *first = operand;
+    while (first->kind != NODE_TUPLE && leftmost_argument(first))
         first = leftmost_argument(first);
-    if (!first)
+    if (first->kind != NODE_TUPLE || first->span.begin != operator->span.end)
         return append(parser, call, operand);
     /* `-(a, b)` is a call with two arguments, and `-(a, b)^2` squares its result. */
     mark_keywords(first);
@@ -262,11 +262,13 @@ Node *make_array(Parser *parser, Span span, Node *head, Node *groups) {
     for (int i = 0; groups->count > 1 && i < groups->count; i++)
         if (groups->args[i]->count && groups->args[i]->args[0]->kind == NODE_ROW)
             syntax_error(parser, span, "a matrix has spaces between its elements, not commas");
-    Node *only = groups->count == 1 && first->count == 1 ? first->args[0] : NULL;
-    if (only && only->kind == NODE_ROW)
+    if (groups->count > 1 || first->count != 1)
+        return make_list(parser, head ? NODE_REF : NODE_VECT, span, head, groups);
+    Node *only = first->args[0];
+    if (only->kind == NODE_ROW)
         return splice(parser, MAKE(head ? NODE_TYPED_HCAT : NODE_HCAT, span, head), only);
     /* In `[(x for x in a)]` the generator is an element. */
-    if (only && (only->kind == NODE_GENERATOR || only->kind == NODE_FLATTEN) &&
+    if ((only->kind == NODE_GENERATOR || only->kind == NODE_FLATTEN) &&
         only->span.begin == first->span.begin)
         return append(parser,
                       MAKE(head ? NODE_TYPED_COMPREHENSION : NODE_COMPREHENSION, span, head), only);
@@ -333,8 +335,7 @@ Node *make_function(Parser *parser, NodeKind kind, Span span, Node *signature, S
     *call = as_parameter_list(parser, *call);
     bool is_only_named = signature->kind == NODE_NAME || signature->kind == NODE_DOT;
     if (is_only_named && body->count)
-        syntax_error(parser, written,
-                     "`%s` needs its parameters in brackets, with no space: `%s(...)`",
+        syntax_error(parser, written, "`%s` needs its parameters in brackets, as in `%s(x)`",
                      span_quote(parser->arena, written), span_quote(parser->arena, written));
     if (is_only_named || (signature->kind == NODE_DOLLAR && !body->count))
         return MAKE(kind, span, signature);
@@ -376,14 +377,15 @@ static bool is_directly_above(const Node *upper, const Node *lower) {
 Node *attach_docstrings(Parser *parser, Node *block) {
     int kept = 0;
     for (int i = 0; i < block->count; i++) {
-        Node *node = block->args[i], *next = i + 1 < block->count ? block->args[i + 1] : NULL;
+        Node *node = block->args[i];
         bool is_marked =
             node->kind == NODE_MACROCALL && node->count == 2 && is_name(node->args[0], "@doc");
         bool is_text = node->kind == NODE_STRING || node->kind == NODE_INTERPOLATED;
-        if ((is_text || is_marked) && next && is_directly_above(node, next)) {
+        if ((is_text || is_marked) && i + 1 < block->count &&
+            is_directly_above(node, block->args[i + 1])) {
+            Node *next = block->args[++i];
             node = MAKE(NODE_DOC, span_join(node->span, next->span),
                         is_marked ? node->args[1] : node, next);
-            i++;
         }
         block->args[kept++] = node;
     }

@@ -277,7 +277,9 @@ static int separator_before(Parser *parser, const Token *token) {
         return NO_TOKEN;
     if (frame->awaits_in && token->kind == TOKEN_NAME && is_spelt(&parser->previous, "outer"))
         return TOKEN_OUTER;
-    if (frame->in_header && token->kind == '{')
+    /* `if f (x)` and `if (c) {` are mistakes, not the start of a body. */
+    if (frame->in_header &&
+        (token->kind == '{' || (token->kind == '(' && parser->previous.kind == TOKEN_NAME)))
         return NO_TOKEN;
     if (frame->in_header || parser->after_docstring) {
         end_header(frame);

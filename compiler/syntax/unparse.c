@@ -81,7 +81,7 @@ static void print_escaped(Text *text, const char *bytes, int length, char quote)
             text_add(text, "\\0");
         else if (size < 0 || *next < ' ' || *next == 0x7f)
             text_printf(text, "\\x%02x", *next);
-        else if (*next == '\\' || *next == quote || (*next == '$' && quote == '"'))
+        else if (*next == '\\' || bytes[i] == quote || (*next == '$' && quote == '"'))
             text_printf(text, "\\%c", *next);
         else
             text_append(text, bytes + i, (size_t)size);
