@@ -278,7 +278,7 @@ static int separator_before(Parser *parser, const Token *token) {
     if (frame->awaits_in && token->kind == TOKEN_NAME && is_spelt(&parser->previous, "outer"))
         return TOKEN_OUTER;
     /* `if f (x)` and `if (c) {` are mistakes, not the start of a body. */
-    if (frame->in_header &&
+    if (frame->in_header && frame->opener != TOKEN_PRIMITIVE &&
         (token->kind == '{' || (token->kind == '(' && parser->previous.kind == TOKEN_NAME)))
         return NO_TOKEN;
     if (frame->in_header || parser->after_docstring) {
