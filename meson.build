@@ -22,7 +22,7 @@ subdir('stdlib')
 subdir('grammar')
 subdir('compiler')
 
-stencilc = executable('stencilc', dependencies: driver, build_by_default: false)
+stencilc = executable('stencilc', dependencies: driver, install: true)
 
 import('pkgconfig').generate(runtime_library,
   description: 'The runtime of the C code that stencilc generates',

@@ -18,6 +18,21 @@ if sanitizers != 'none'
   test_environment.set('STENCILC_CFLAGS', '-fsanitize=' + sanitizers + ' -O1 -g1')
 endif
 
+# Folders of programs with records and marks; see README.md.
+foreach name, arguments : {
+  'core': ['conformance/core'],
+  'core_plain': ['conformance/core', '--', '-O0', '--fp=strict'],
+  'reject': ['conformance/reject'],
+  'programs': ['programs'],
+  'errors': ['errors'],
+}
+  test(name, python, args: ['run.py', stencilc.full_path(), arguments],
+    workdir: meson.current_source_dir(),
+    env: test_environment, depends: [stencilc, runtime_library], timeout: 900, priority: 1,
+    suite: 'programs')
+endforeach
+
+subdir('driver')
 subdir('runtime')
 subdir('emit')
 subdir('syntax')
