@@ -18,6 +18,12 @@ if sanitizers != 'none'
   test_environment.set('STENCILC_CFLAGS', '-fsanitize=' + sanitizers + ' -O1 -g1')
 endif
 
+# Sanitized code is slow to compile, so it is made only for the instruction set that will run.
+program_environment = test_environment
+if sanitizers != 'none' and host_machine.cpu_family() == 'x86_64'
+  program_environment.append('STENCILC_CFLAGS', '-march=native -DSTC_NATIVE', separator: ' ')
+endif
+
 # Folders of programs with records and marks; see README.md.
 foreach name, arguments : {
   'core': ['conformance/core'],
@@ -28,7 +34,7 @@ foreach name, arguments : {
 }
   test(name, python, args: ['run.py', stencilc.full_path(), arguments],
     workdir: meson.current_source_dir(),
-    env: test_environment, depends: [stencilc, runtime_library], timeout: 900, priority: 1,
+    env: program_environment, depends: [stencilc, runtime_library], timeout: 900, priority: 1,
     suite: 'programs')
 endforeach
 
