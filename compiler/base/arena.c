@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { CHUNK_SIZE = 256 * 1024, ALIGNMENT = alignof(double) };
+enum { FIRST_CHUNK_SIZE = 8 * 1024, CHUNK_SIZE = 256 * 1024, ALIGNMENT = alignof(double) };
 
 typedef struct ArenaChunk {
     struct ArenaChunk *previous;
@@ -29,8 +29,10 @@ void *arena_alloc(Arena *arena, size_t size) {
     if (size > CHUNK_SIZE / 4)
         return add_chunk(arena, size);
     if (!arena->next || size > (size_t)(arena->end - arena->next)) {
-        arena->next = add_chunk(arena, CHUNK_SIZE);
-        arena->end = arena->next + CHUNK_SIZE;
+        /* Chunks start small, since a pass takes a new arena for each function. */
+        size_t room = arena->used < CHUNK_SIZE ? FIRST_CHUNK_SIZE + arena->used : CHUNK_SIZE;
+        arena->next = add_chunk(arena, room);
+        arena->end = arena->next + room;
     }
     arena->next += size;
     return arena->next - size;

@@ -154,7 +154,6 @@ static int break_cost(const char *space) {
     if (space[1] == '?' || space[1] == ':')
         return 2;
     switch (space[-1]) {
-    case '"': return space[1] == '"' ? 1 : -1;
     case ';':
     case ',': return 0;
     case '|': return 3;
@@ -175,9 +174,13 @@ static int break_cost(const char *space) {
 /* The space at which to end a line that has `room` columns, or else the end of the text. */
 static const char *find_break(const char *line, int room) {
     enum { NESTING_COST = 10, SHORT_LINE_COST = 25 };
-    const char *best = NULL, *at = line;
+    const char *best = NULL, *at = line, *before_string = NULL;
     int depth = 0, best_cost = 0;
     for (; *at && (at - line <= room || !best); at = skip_token(at)) {
+        if (at > line && !strncmp(at - 1, "\" \"", 3)) /* between the pieces of a string */
+            return before_string ? before_string : at;
+        if (*at == '"')
+            before_string = at > line && at[-1] == ' ' ? at - 1 : NULL;
         depth += (strchr("([{", *at) != NULL) - (strchr(")]}", *at) != NULL);
         int cost = *at == ' ' && at > line ? break_cost(at) : -1;
         if (cost < 0)

@@ -351,17 +351,24 @@ static void declare_callees(Unit *unit, const IrFunction *caller, const IrBlock 
     }
 }
 
+/* The verb keeps host functions apart from the C library's, and from the user's variables. */
+static void name_function(Unit *unit, const IrFunction *function, const char *name,
+                          const char *suffix) {
+    if (!function || function->rank || map_get(&unit->function_names, function))
+        return;
+    const char *wanted = format_text(unit->arena, "do_%s%s", name ? name : "function", suffix);
+    map_put(unit->arena, &unit->function_names, function,
+            (void *)names_claim(&unit->names, wanted));
+}
+
 void print_functions(Unit *unit) {
     const IrModule *module = unit->module;
     Map declared = {0}, defined = {0};
-    /* The verb keeps these apart from the C library's names and from the user's variables. */
-    for (int i = 0; i < module->functions.count; i++) {
-        const IrFunction *function = module->functions.items[i];
-        const char *wanted = function == module->main ? "file" : function->name;
-        if (!function->rank)
-            map_put(unit->arena, &unit->function_names, function,
-                    (void *)names_claim(&unit->names, format_text(unit->arena, "do_%s", wanted)));
-    }
+    name_function(unit, module->main, "file", "");
+    for (int i = 0; i < module->exports.count; i++)
+        name_function(unit, module->exports.items[i].ranged, module->exports.items[i].name, "_in");
+    for (int i = 0; i < module->functions.count; i++)
+        name_function(unit, module->functions.items[i], module->functions.items[i]->name, "");
     for (int i = 0; i < module->functions.count; i++) {
         IrFunction *function = module->functions.items[i];
         write_gap(&unit->out);

@@ -90,7 +90,8 @@ static bool is_identifier_byte(int32_t code) {
 static void add_character(Text *text, int32_t code, bool *wants_gap) {
     bool is_plain = is_identifier_byte(code);
     const char *word = is_plain ? (char[]){(char)code, 0} : word_for(text->arena, code);
-    bool is_long = word[0] && word[1], is_after_d = !strcmp(text_string(text), "d");
+    const char *gap = strrchr(text_string(text), '_');
+    bool is_long = word[0] && word[1], is_after_d = !strcmp(gap ? gap + 1 : text_string(text), "d");
     bool has_gap = !text->length || text->bytes[text->length - 1] == '_' || word[0] == '_';
     if (word[0] && !has_gap && (is_long ? !is_after_d : *wants_gap))
         text_add(text, "_");
@@ -109,6 +110,8 @@ const char *transliterate(Arena *arena, const char *name) {
         utf8proc_ssize_t count =
             utf8proc_decompose_char(length > 0 ? code : ' ', parts, LONGEST_DECOMPOSITION,
                                     UTF8PROC_DECOMPOSE | UTF8PROC_COMPAT, NULL);
+        if (code >= 0xc0 && code <= 0xff && strlen(name) > 2)
+            count = 1; /* in a word, an accent is spelling and not mathematics */
         for (int i = 0; i < count && i < LONGEST_DECOMPOSITION; i++) {
             wants_gap = wants_gap && !(parts[i] >= '0' && parts[i] <= '9');
             add_character(&text, parts[i], &wants_gap);

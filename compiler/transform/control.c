@@ -96,14 +96,15 @@ static void tidy_block(Tidier *tidier, IrBlock *block);
 
 /* Returns whether the statement stays. */
 static bool tidy_stmt(Tidier *tidier, IrStmt *stmt) {
-    if (stmt->body)
-        tidy_block(tidier, stmt->body);
-    if (stmt->otherwise)
-        tidy_block(tidier, stmt->otherwise);
     switch (stmt->kind) {
-    case IR_IF: return tidy_if(tidier, stmt);
-    case IR_FOR: return stmt->body->first;
+    case IR_IF:
+        tidy_block(tidier, stmt->body);
+        tidy_block(tidier, stmt->otherwise);
+        return tidy_if(tidier, stmt);
+    case IR_FOR:
+    case IR_LOOP: tidy_block(tidier, stmt->body); return stmt->kind == IR_LOOP || stmt->body->first;
     case IR_SCOPE:
+        tidy_block(tidier, stmt->body);
         if (map_get(&tidier->targets, stmt))
             return true;
         splice_after(stmt, stmt->body);

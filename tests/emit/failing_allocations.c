@@ -1,11 +1,10 @@
 /* Runs an emitted program again and again, with each of its allocations failing in turn. The linker
- * sends the heap's functions here. Prints how many runs failed, and the most bytes held at once. */
+ * sends `stc_main` and the heap's functions here. Prints how many runs failed, and the most bytes
+ * held at once. */
 #include <stencilc.h>
 
 #include <malloc.h>
 #include <stdio.h>
-
-stc_status program_run(stc_context *ctx);
 
 /* The wrappers have no argument to carry this. */
 static struct { long count, failing, held, most_held; } heap;
@@ -41,7 +40,8 @@ void __wrap_free(void *old) {
     __real_free(old);
 }
 
-int main(void) {
+int __wrap_stc_main(int argc, char **argv, stc_status (*program)(stc_context *ctx)) {
+    (void)argc, (void)argv;
     long failures = 0;
     stc_status status;
     do {
@@ -50,7 +50,7 @@ int main(void) {
         stc_context *ctx;
         status = stc_context_create(&ctx);
         if (status == STC_OK)
-            status = program_run(ctx);
+            status = program(ctx);
         stc_context_destroy(ctx);
         failures += status != STC_OK;
         if (heap.held || (status != STC_OK && status != STC_ERROR_MEMORY)) {

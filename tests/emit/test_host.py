@@ -10,12 +10,15 @@ ZERO = "zero_at_run_time = length(ARGS)\n"
 
 class Arithmetic(BuildCase):
     def test_integers_wrap(self):
-        result = self.run_built(ZERO + """
+        result = self.run_built(
+            ZERO
+            + """
 function f(zero)
     most, least = typemax(Int) + zero, typemin(Int) + zero
     println(most + 1, " ", least - 1, " ", most * 2, " ", -least, " ", abs(least), " ", most << 1)
     small = Int32(2147483647 + zero)
-    println(small + Int32(1), " ", UInt16(65535 + zero) * UInt16(65535) == 1, " ", least % (zero - 1))
+    println(small + Int32(1), " ", UInt16(65535 + zero) * UInt16(65535) == 1)
+    println(least % (zero - 1))
     for i in most-2:most
         print(most - i)
     end
@@ -25,7 +28,8 @@ function f(zero)
     println()
 end
 f(zero_at_run_time)
-""")
+"""
+        )
         most, least = 2**63 - 1, -(2**63)
         wanted = [least, most, -2, least, least, -2, -(2**31), "true", 0, "210420"]
         self.assertEqual(result.stdout.split(), [str(word) for word in wanted])

@@ -4,16 +4,18 @@ import unittest
 from pathlib import Path
 
 from building import BuildCase
+from support import BUILD
 
 HARNESS = Path(__file__).resolve().parent / "failing_allocations.c"
-WRAPS = [f"-Wl,--wrap={name}" for name in ("malloc", "calloc", "realloc", "free")]
+WRAPS = [f"-Wl,--wrap={name}" for name in ("malloc", "calloc", "realloc", "free", "stc_main")]
 
 
 class Memory(BuildCase):
-    def measure(self, text):
+    def measure(self, text=None):
         """Returns how many allocations could be made to fail, and the peak in bytes."""
-        self.emit_source(text + "\nrun() = work()\n")
-        self.build("program.c", HARNESS, *WRAPS)
+        if text:
+            self.emit_source(text + "\nwork()\n")
+        self.build("program.c", HARNESS, *WRAPS, "-O0")
         return [int(word) for word in self.call("./program").stdout.split()[-2:]]
 
     def test_every_allocation_may_fail(self):
@@ -46,6 +48,10 @@ function work()
     return
 end""")
         self.assertGreater(failures, 20)
+
+    def test_random_programs(self):
+        self.call(BUILD / "tests/emit/random_program", 100, 12, "program.c")
+        self.assertGreater(self.measure()[0], 50)
 
     def test_dead_arrays_go_at_once(self):
         size = 8 * 2000

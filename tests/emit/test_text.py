@@ -4,11 +4,12 @@ import unittest
 
 from building import BuildCase
 
-NAMES = (
+AWKWARD = (
     "int double y0 I errno main ctx status sites cleanup stc_add STC_OK threadIdx NULL NAN class "
     "_Bool __LINE__ _dx M_PI INT64_MAX int64_t fabs sqrtf linux t1 x x_2 τ tau ∇V ρ₁ x′ x̄ 変数 a!b "
     "bool result more do_f"
-).split()
+)
+NAMES = AWKWARD.split()
 
 
 class Text(BuildCase):
@@ -49,7 +50,11 @@ class Text(BuildCase):
         self.assert_clean("program.c")
 
     def test_file_names(self):
-        for stem, prefix in ("3d", "k3d"), ("""a "b" $c??'""", "a_b_c_prime"), ("wärme", "wa_ddot_rme"):
+        for stem, prefix in (
+            ("3d", "k3d"),
+            ("""a "b" $c??'""", "a_b_c_prime"),
+            ("wärme", "warme"),
+        ):
             with self.subTest(stem):
                 self.write(stem + ".stc", "ratio(a::Int, b::Int) = a ÷ b\n")
                 self.stencilc(stem + ".stc", "-o", stem + ".c")
