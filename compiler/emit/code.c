@@ -154,6 +154,7 @@ static int break_cost(const char *space) {
     if (space[1] == '?' || space[1] == ':')
         return 2;
     switch (space[-1]) {
+    case ')': return space[1] == 'S' ? 0 : -1; /* between macros */
     case ';':
     case ',': return 0;
     case '|': return 3;

@@ -16,9 +16,10 @@ typedef struct Host {
     const IrFunction *function;
     const Map *defined; /* the functions that are written already; others close a cycle */
     LIST(Slot) slots;
-    Map variables;      /* from a counted variable to its name */
-    Map homes;          /* from a result to the variable that it is made in */
-    const char **names; /* of the results, then of the parameters */
+    Map variables;        /* from a counted variable to its name */
+    Map homes;            /* from a result to the variable that it is made in */
+    const char **names;   /* of the results, then of the parameters */
+    const IrStmt *steady; /* the last loop that works on copies of descriptors */
     bool can_fail;
 } Host;
 
@@ -143,6 +144,37 @@ static void print_access(Printer *printer, const IrStmt *access) {
                          access->operands.items[access->operands.count - 1]);
 }
 
+/* Adds each array that a block accesses. Returns false if a descriptor may change meanwhile. */
+static bool list_steady_arrays(Printer *printer, const IrBlock *block, Map *seen, Text *line) {
+    EACH_STMT (stmt, block) {
+        if (stmt->kind == IR_LOAD || stmt->kind == IR_STORE) {
+            const char *name = print_value(printer, stmt->operands.items[0]).text;
+            if (!map_get(seen, name))
+                text_printf(line, "%sSTC_STEADY(%s)", line->length ? " " : "", name);
+            map_put(printer->arena, seen, name, line);
+        } else if (stmt->kind == IR_CALL || stmt->kind == IR_RUNTIME || stmt->kind == IR_LAUNCH ||
+                   stmt->kind == IR_RELEASE || stmt->transfer != IR_SHARE ||
+                   (stmt->kind == IR_SET && ir_is_counted(stmt->variable->type))) {
+            return false;
+        }
+        if ((stmt->body && !list_steady_arrays(printer, stmt->body, seen, line)) ||
+            (stmt->otherwise && !list_steady_arrays(printer, stmt->otherwise, seen, line)))
+            return false;
+    }
+    return true;
+}
+
+static void print_steady_arrays(Printer *printer, const IrStmt *loop) {
+    Host *host = printer->context;
+    if (printer->is_rehearsal || (host->steady && ir_encloses(host->steady->body, loop->block)))
+        return;
+    Text line = {.arena = printer->arena};
+    if (list_steady_arrays(printer, loop->body, &(Map){0}, &line) && line.length) {
+        write_line(printer->out, "%s", line.bytes);
+        host->steady = loop;
+    }
+}
+
 /* Declares a statement's plain results, and gives ", &a, &b" for them all. */
 static const char *result_addresses(Printer *printer, const IrStmt *stmt) {
     Text addresses = {.arena = printer->arena};
@@ -210,6 +242,8 @@ static bool host_statement(Printer *printer, const IrStmt *stmt) {
         write_line(out, "STC_THROW(stc_fail(ctx, %s, %s));", site_of(printer, stmt, true),
                    print_values(printer, operands, stmt->operands.count));
         return true;
+    case IR_FOR:
+    case IR_LOOP: print_steady_arrays(printer, stmt); return false;
     case IR_RELEASE:
         write_line(out, "stc_release(&%s);", print_value(printer, operands[0]).text);
         return true;

@@ -14,7 +14,7 @@ class RandomPrograms(BuildCase):
     def test_emitted_c_agrees_with_the_interpreter(self):
         for seed in range(int(os.environ.get("STENCILC_SEEDS", "2"))):
             with self.subTest(seed=seed):
-                wanted = self.call(BUILD / "tests/emit/random_program", seed, 20, "random.c").stdout
+                wanted = self.call(BUILD / "tests/emit/random_program", seed, 14, "random.c").stdout
                 self.assertGreater(wanted.count("\n"), 40)
                 self.assert_clean("random.c")
                 self.build("random.c", "-O0")

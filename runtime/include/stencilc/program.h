@@ -50,6 +50,13 @@ STC_INLINE stc_status stc_blame(stc_context *ctx, const stc_site *site, stc_stat
         (b) = stc_held;                                                                            \
     } while (0)
 
+/* Goes before a loop in which a descriptor does not change. The loop then sees a private copy,
+ * which the C compiler can keep in registers. */
+#define STC_STEADY(array)                                                                          \
+    for (stc_array stc_steady_##array = (array) ? *(array) : (stc_array){0},                       \
+                   *(array) = &stc_steady_##array;                                                 \
+         (array); (array) = NULL)
+
 /* Elements. STC_AT takes a subscript for each axis, and STC_NTH counts through all axes. Each is
  * used only after the matching check. */
 
@@ -67,7 +74,7 @@ STC_INLINE stc_status stc_blame(stc_context *ctx, const stc_site *site, stc_stat
 #define STC_CHECK(holds, site, name, array, ...)                                                   \
     do {                                                                                           \
         if (__builtin_expect(!(holds), 0))                                                         \
-            STC_THROW(stc_fail_bounds(ctx, site, name, array, STC_INDICES(__VA_ARGS__)));          \
+            STC_THROW(stc_refuse_access(ctx, site, name, *(array), STC_INDICES(__VA_ARGS__)));     \
     } while (0)
 
 #define STC_FIRST_SEVEN(a, b, c, d, e, f, g, ...) a, b, c, d, e, f, g
@@ -75,7 +82,15 @@ STC_INLINE stc_status stc_blame(stc_context *ctx, const stc_site *site, stc_stat
 #define STC_PADDED(...) STC_FIRST_SEVEN(__VA_ARGS__, 1, 1, 1, 1, 1, 1, 1)
 #define STC_COUNT(...) STC_EIGHTH(__VA_ARGS__, 7, 6, 5, 4, 3, 2, 1, 0)
 
-/* These have no loops, so that the axes beyond a constant rank fold away at any optimisation. */
+/* Takes a copy, so that the address of a steady descriptor never escapes. */
+static inline __attribute__((cold)) stc_status stc_refuse_access(stc_context *ctx,
+                                                                 const stc_site *site,
+                                                                 const char *name, stc_array array,
+                                                                 stc_indices subscripts) {
+    return stc_fail_bounds(ctx, site, name, &array, subscripts);
+}
+
+/* These are written out, so that the axes beyond a constant rank fold away at any optimisation. */
 
 STC_INLINE bool stc_is_within(int64_t index, int64_t extent) {
     return (uint64_t)index - 1 < (uint64_t)extent;
@@ -102,21 +117,30 @@ STC_INLINE int64_t stc_length(const stc_array *array, int rank) {
     return n[0] * n[1] * (rank > 2 ? n[2] : 1) * (rank > 3 ? n[3] * n[4] * n[5] * n[6] : 1);
 }
 
-static inline int64_t stc_scattered_offset(const stc_array *array, int64_t count) {
-    int64_t offset = 0;
-    for (int d = 0; d < array->rank; d++) {
-        offset += count % array->extent[d] * array->stride[d];
-        count /= array->extent[d];
-    }
-    return offset;
+/* Takes the subscript along one axis off a count of elements, and gives its part of the offset. */
+STC_INLINE int64_t stc_peel(const stc_array *array, int rank, int axis, int64_t *count) {
+    if (axis == rank - 1)
+        return *count * array->stride[axis];
+    int64_t subscript = *count % array->extent[axis];
+    *count /= array->extent[axis];
+    return subscript * array->stride[axis];
 }
 
 STC_INLINE int64_t stc_nth_offset(const stc_array *array, int rank, int64_t index) {
-    const int64_t *n = array->extent, *s = array->stride;
-    bool is_dense = s[0] == 1 && s[1] == n[0] && (rank < 3 || s[2] == s[1] * n[1]) &&
-                    (rank < 4 || s[3] == s[2] * n[2]) && (rank < 5 || s[4] == s[3] * n[3]) &&
-                    (rank < 6 || s[5] == s[4] * n[4]) && (rank < 7 || s[6] == s[5] * n[5]);
-    return __builtin_expect(is_dense, 1) ? index - 1 : stc_scattered_offset(array, index - 1);
+    int64_t gaps = 0, dense = 1; /* one test, which can be made ahead of a loop */
+#pragma GCC unroll 7
+    for (int axis = 0; axis < rank; axis++) {
+        gaps |= array->stride[axis] ^ dense;
+        dense *= array->extent[axis];
+    }
+    int64_t count = index - 1;
+    if (__builtin_expect(!gaps, 1))
+        return count;
+    int64_t offset = 0;
+#pragma GCC unroll 7
+    for (int axis = 0; axis < rank; axis++)
+        offset += stc_peel(array, rank, axis, &count);
+    return offset;
 }
 
 /* Strings of a call from C. */
