@@ -25,6 +25,10 @@ typedef struct Position {
     int line, column;
 } Position;
 
+static inline bool span_is_users(Span span) {
+    return span.source && !span.source->is_stdlib;
+}
+
 Source *source_new(Arena *arena, const char *path, const char *text, int length);
 Position span_position(Span span);
 Span span_join(Span first, Span last);

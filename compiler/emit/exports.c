@@ -98,7 +98,6 @@ typedef struct Port {
     bool is_result;
     const char *name;
     const char *local; /* what the wrapper passes on in its place, if it is counted */
-    const char *bytes; /* the array that a string result is handed over in */
 } Port;
 
 typedef struct Ports {
@@ -124,8 +123,6 @@ static Ports claim_ports(Unit *unit, const Entry *entry) {
         if (ir_is_counted(port->value->type))
             port->local =
                 names_claim(&unit->names, format_text(unit->arena, "%s_held", port->name));
-        if (port->is_result && port->value->type.scalar == IR_STRING)
-            port->bytes = names_claim(&unit->names, "bytes");
     }
     return ports;
 }
@@ -162,17 +159,13 @@ static const char *description(Unit *unit, const Exports *exports, const Entry *
     for (int i = 0; !entry->rank && i < ports->list.count; i++) {
         const Port *port = &ports->list.items[i];
         IrType type = port->value->type;
-        if (!type.rank && !(port->is_result && port->local))
+        if (!type.rank)
             continue;
         const char *use = port->is_result ? "; give it back with stc_array_release"
                           : is_marked(&exports->written, port->value) ? ", written"
                                                                       : "";
-        if (type.rank)
-            text_printf(&text, "%s%s: %s, rank %d%s", gap, port->name,
-                        c_element_code(unit->arena, type.scalar), type.rank, use);
-        else
-            text_printf(&text, "%s%s: STC_U8, rank 1, UTF-8 text and a NUL%s", gap, port->name,
-                        use);
+        text_printf(&text, "%s%s: %s, rank %d%s", gap, port->name,
+                    c_element_code(unit->arena, type.scalar), type.rank, use);
         gap = "\n";
     }
     return text_string(&text);
@@ -221,19 +214,6 @@ static const char *arguments(Unit *unit, const Entry *entry, const Ports *ports)
     return format_text(unit->arena, "ctx%s%s", text_string(&results), text_string(&rest));
 }
 
-/* All that can fail comes first, so that the caller gets every array or none. */
-static void print_handover(Unit *unit, const char *site, const Port *port, bool is_final) {
-    bool is_text = !port->value->type.rank;
-    if (!port->is_result || !port->local)
-        return;
-    if (is_final)
-        write_line(&unit->out, "stc_array_export(%s, %s);", port->name,
-                   is_text ? port->bytes : port->local);
-    else if (is_text)
-        write_line(&unit->out, "STC_TRY(%s, stc_string_to_c(ctx, &%s, %s));", site, port->bytes,
-                   port->local);
-}
-
 static void print_wrapper(Unit *unit, const Exports *exports, const Entry *entry) {
     Writer *out = &unit->out;
     Ports ports = claim_ports(unit, entry);
@@ -241,14 +221,11 @@ static void print_wrapper(Unit *unit, const Exports *exports, const Entry *entry
     const char *site = unit_site_address(unit, (IrSite){.span = entry->span}, false);
     write_open(out, "%s", prototype(unit, entry, &ports));
     write_line(out, "stc_status status = STC_OK;");
-    for (const Port *port = first; port != end; port++) {
+    for (const Port *port = first; port != end; port++)
         if (port->local)
             write_line(out,
                        port->value->type.rank ? "stc_array *%s = NULL;" : "stc_string %s = {0};",
                        port->local);
-        if (port->bytes)
-            write_line(out, "stc_array *%s = NULL;", port->bytes);
-    }
     write_line(out, "STC_RUN(stc_begin_call(ctx));");
     if (ports.box)
         write_line(out, "STC_TRY(%s, stc_box_check(ctx, %s, %d));", site, ports.box, entry->rank);
@@ -257,16 +234,13 @@ static void print_wrapper(Unit *unit, const Exports *exports, const Entry *entry
     write_line(out, "STC_TRY(%s, %s(%s));", site,
                (const char *)map_get(&unit->function_names, entry->function),
                arguments(unit, entry, &ports));
-    for (int is_final = 0; is_final < 2; is_final++)
-        for (const Port *port = first; port != end; port++)
-            print_handover(unit, site, port, is_final);
+    for (const Port *port = first; port != end; port++)
+        if (port->is_result && port->local)
+            write_line(out, "stc_array_export(%s, %s);", port->name, port->local);
     write_label(out, "cleanup:");
-    for (const Port *port = first; port != end; port++) {
+    for (const Port *port = first; port != end; port++)
         if (port->local)
             write_line(out, "stc_release(&%s);", port->local);
-        if (port->bytes)
-            write_line(out, "stc_release(&%s);", port->bytes);
-    }
     write_line(out, "return status;");
     write_close(out);
 }

@@ -3,6 +3,7 @@
 #include "emit/kernel.h"
 #include "ir/build.h"
 #include "ir/flow.h"
+#include "ir/plan.h"
 
 #include <string.h>
 
@@ -82,19 +83,15 @@ static void name_references(Printer *printer, const IrBlock *block) {
     }
 }
 
-static int subscript_count(const IrStmt *access) {
-    return access->operands.count - 1 - (access->kind == IR_STORE);
-}
-
 static bool is_linear(const IrStmt *access) {
-    return subscript_count(access) < access->operands.items[0]->type.rank;
+    return ir_subscript_count(access) < access->operands.items[0]->type.rank;
 }
 
 /* "A, i, j", or "A, 2, i" with the rank before a linear subscript. */
 static const char *place_arguments(Printer *printer, const IrStmt *access) {
     IrValue *const *operands = access->operands.items;
     if (!is_linear(access))
-        return print_values(printer, operands, 1 + subscript_count(access));
+        return print_values(printer, operands, 1 + ir_subscript_count(access));
     const char *array = print_value(printer, operands[0]).text;
     return format_text(printer->arena, "%s, %d, %s", array, operands[0]->type.rank,
                        print_value(printer, operands[1]).text);
@@ -109,12 +106,13 @@ static const char *element(Printer *printer, const IrStmt *access) {
 /* Whether the same element was accessed just before, as in `A[i] += 1`. */
 static bool is_checked_already(const IrStmt *access) {
     enum { MOST_STEPS = 32 };
-    int count = subscript_count(access), steps = 0;
+    int count = ir_subscript_count(access), steps = 0;
     for (const IrStmt *stmt = access->previous; stmt && steps++ < MOST_STEPS;
          stmt = stmt->previous) {
         if (stmt->kind == IR_RUNTIME || stmt->kind == IR_CALL || stmt->body)
             return false; /* a vector may have shrunk */
-        if ((stmt->kind == IR_LOAD || stmt->kind == IR_STORE) && subscript_count(stmt) == count &&
+        if ((stmt->kind == IR_LOAD || stmt->kind == IR_STORE) &&
+            ir_subscript_count(stmt) == count &&
             !memcmp(stmt->operands.items, access->operands.items,
                     sizeof(IrValue *) * (size_t)(count + 1)))
             return true;
@@ -130,7 +128,7 @@ static const char *site_of(Printer *printer, const IrStmt *stmt, bool quotes) {
 static void print_access(Printer *printer, const IrStmt *access) {
     if (!is_checked_already(access)) {
         Span subject = access->site.subject;
-        bool is_named = subject.source && !subject.source->is_stdlib;
+        bool is_named = span_is_users(subject);
         const char *name =
             is_named ? span_quote(printer->arena, subject) : access->operands.items[0]->name;
         write_line(printer->out, "%s(%s, %s, %s);",
@@ -202,8 +200,7 @@ static void print_call(Printer *printer, const IrStmt *stmt) {
         is_routine ? stmt->routine : (char *)map_get(&printer->unit->function_names, stmt->callee),
         results, stmt->operands.count ? ", " : "",
         print_values(printer, stmt->operands.items, stmt->operands.count));
-    const Source *source = is_routine ? NULL : stmt->callee->span.source;
-    if (source && !source->is_stdlib)
+    if (!is_routine && span_is_users(stmt->callee->span)) /* its errors have their places */
         write_line(printer->out, "STC_RUN(%s);", call);
     else
         write_line(printer->out, "STC_TRY(%s, %s);", site_of(printer, stmt, true), call);

@@ -45,10 +45,10 @@ static const char reserved_words[] =
     "fabs floor fma fmax fmin fmod hypot log log10 log1p log2 pow rint sin sinh sqrt tan tanh "
     "tgamma trunc ";
 
-/* Families of names. */
+/* Families of names. One that starts with a capital has no small letters. */
 static const char reserved_prefixes[] =
-    "stc_ STC_ STENCILC_ omp_ pthread_ PTHREAD_ ATOMIC_ atomic_ memory_order FP_ FE_ FD_ FLT_ DBL_ "
-    "LDBL_ HUGE_VAL MATH_ERR EXIT_ SEEK_ MB_ BC_ XATTR_ INT8_ INT16_ INT32_ INT64_ INTMAX_ INTPTR_ "
+    "stc_ STC_ STENCILC_ omp_get_ omp_set_ omp_in_ pthread_ PTHREAD_ FP_ FE_ FD_ FLT_ DBL_ LDBL_ "
+    "HUGE_VAL MATH_ERR EXIT_ SEEK_ MB_ BC_ XATTR_ INT8_ INT16_ INT32_ INT64_ INTMAX_ INTPTR_ "
     "INT_FAST INT_LEAST UINT LONG_ LLONG_ ULONG_ ULLONG_ SHRT_ USHRT_ SCHAR_ UCHAR_ WCHAR_ WINT_ "
     "PTRDIFF_ SIG_ATOMIC_ _mm ";
 
@@ -144,7 +144,7 @@ static void reserve_words(Names *names) {
 static bool has_reserved_prefix(const char *identifier) {
     for (const char *prefix = reserved_prefixes; *prefix; prefix = strchr(prefix, ' ') + 1)
         if (*prefix == *identifier && !strncmp(identifier, prefix, strcspn(prefix, " ")))
-            return true;
+            return !isupper(*prefix) || !strpbrk(identifier, "abcdefghijklmnopqrstuvwxyz");
     return identifier[0] == '_' && (identifier[1] == '_' || isupper(identifier[1]));
 }
 

@@ -9,14 +9,10 @@ typedef struct SiteEntry {
     int number;
 } SiteEntry;
 
-static bool is_users(Span span) {
-    return span.source && !span.source->is_stdlib;
-}
-
 /* Moves a site in the standard library out to the call in the user's source that led there. */
 static IrSite users_site(IrSite site) {
-    for (const Trace *link = site.trace; link && !is_users(site.span); link = link->outer)
-        if (is_users(link->span))
+    for (const Trace *link = site.trace; link && !span_is_users(site.span); link = link->outer)
+        if (span_is_users(link->span))
             site = (IrSite){.span = link->span, .trace = link->outer};
     return site;
 }
@@ -31,7 +27,7 @@ static const char *notes_of(Arena *arena, IrSite site) {
     Span last = site.span;
     int count = 0;
     for (const Trace *link = site.trace; link && count < MOST_NOTES; link = link->outer) {
-        if (!is_users(link->span) ||
+        if (!span_is_users(link->span) ||
             (link->span.source == last.source && link->span.begin == last.begin))
             continue;
         text_printf(&notes, "%s: note: in this %s `%s`\n%s", place_of(arena, link->span),
@@ -68,7 +64,7 @@ int unit_site(Unit *unit, IrSite site, bool quotes) {
 }
 
 const char *unit_site_address(Unit *unit, IrSite site, bool quotes) {
-    if (!is_users(users_site(site).span))
+    if (!span_is_users(users_site(site).span))
         return "NULL";
     return format_text(unit->arena, "&sites[%d]", unit_site(unit, site, quotes));
 }

@@ -104,7 +104,26 @@ static bool simplify_function(IrModule *module, IrFunction *function) {
     return round > 0;
 }
 
+static bool same_values(const IrValues *a, const IrValues *b) {
+    for (int i = 0; i < a->count && i < b->count; i++)
+        if (a->items[i] != b->items[i])
+            return false;
+    return a->count == b->count;
+}
+
+/* The callee of a function that only passes its parameters on, or else the function itself. */
+static IrFunction *without_relay(IrFunction *function) {
+    const IrStmt *call = function->body->first;
+    return call && !call->next && call->kind == IR_CALL &&
+                   same_values(&call->operands, &function->params) &&
+                   same_values(&call->results, &function->results)
+               ? call->callee
+               : function;
+}
+
 void simplify_module(IrModule *module) {
+    for (int i = 0; i < module->exports.count; i++)
+        module->exports.items[i].function = without_relay(module->exports.items[i].function);
     ir_collect_functions(module);
     for (int round = 0; round < MOST_ROUNDS; round++) {
         bool changed = !round;

@@ -58,14 +58,10 @@ static void spell_span(Speller *speller, Span span) {
     spell(speller, (uint64_t)span.begin << 32 | (uint32_t)span.end);
 }
 
-static bool is_users(Span span) {
-    return span.source && !span.source->is_stdlib;
-}
-
 /* The library's own kernels access only arrays that it has checked. */
 static bool may_be_blamed(const IrFunction *function, const IrStmt *stmt) {
     if (stmt->kind == IR_LOAD || stmt->kind == IR_STORE)
-        return !function->rank || is_users(stmt->site.span) || is_users(stmt->site.subject);
+        return !function->rank || span_is_users(stmt->site.subject);
     return stmt->kind == IR_FAIL || stmt->kind == IR_CALL || stmt->kind == IR_LAUNCH ||
            stmt->kind == IR_RUNTIME;
 }
@@ -74,7 +70,7 @@ static void spell_site(Speller *speller, IrSite site) {
     spell_span(speller, site.span);
     spell_span(speller, site.subject);
     for (const Trace *link = site.trace; link; link = link->outer)
-        if (is_users(link->span))
+        if (span_is_users(link->span))
             spell_span(speller, link->span);
     spell(speller, 0);
 }

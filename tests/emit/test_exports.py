@@ -20,7 +20,7 @@ function squares(n::Int)
     end
     return A
 end
-greet(name::String) = string("hello, ", name)
+greet(name::String) = println("hello, ", name)
 """
 
 CALLER = r"""
@@ -49,16 +49,15 @@ int main(void) {
     show(ctx, program_scale(ctx, &Out, &Flat, 1, &corner, &count));
     show(ctx, program_scale(ctx, &Out, NULL, 1, &corner, &count));
     show(ctx, program_scale(ctx, &Out, &In, 1, &corner, NULL));
-    show(ctx, program_greet(ctx, NULL, &result));
+    show(ctx, program_greet(ctx, NULL));
     printf("%g\n", out[0]);
     show(ctx, program_scale(ctx, &Out, &In, 10, &corner, &count));
     printf("%g %g %g %d\n", corner, out[1], out[2], (int)count);
     program_squares(ctx, 4, &result);
     printf("%d %d\n", (int)result.extent[0], (int)((int64_t *)result.data)[3]);
     stc_array_release(&result);
-    program_greet(ctx, "%s", &result);
-    puts((const char *)result.data);
-    stc_array_release(&result);
+    fflush(stdout);
+    program_greet(ctx, "%s");
     stc_context_destroy(ctx);
     return 0;
 }

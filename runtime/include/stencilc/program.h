@@ -143,8 +143,7 @@ STC_INLINE int64_t stc_nth_offset(const stc_array *array, int rank, int64_t inde
     return offset;
 }
 
-/* Strings of a call from C. */
-
+/* Takes a string from a caller in C, without a copy. */
 static inline stc_status stc_string_adopt(stc_context *ctx, stc_string *result, const char *given,
                                           const char *name) {
     if (!given) {
@@ -154,14 +153,6 @@ static inline stc_status stc_string_adopt(stc_context *ctx, stc_string *result, 
     }
     *result = (stc_string){given, (int64_t)__builtin_strlen(given), NULL};
     return STC_OK;
-}
-
-/* A vector of the string's bytes and a NUL. */
-static inline stc_status stc_string_to_c(stc_context *ctx, stc_array **result, stc_string text) {
-    stc_status status = stc_array_new(ctx, result, STC_U8, STC_INDICES(text.length + 1));
-    if (status == STC_OK && text.length)
-        __builtin_memcpy((*result)->data, text.bytes, (size_t)text.length);
-    return status;
 }
 
 #endif
