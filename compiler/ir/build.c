@@ -137,10 +137,14 @@ static void remove_last_exits(IrBlock *block, const IrStmt *scope) {
 
 void ir_dissolve_scope(IrStmt *scope) {
     remove_last_exits(scope->body, scope);
-    if (scope->next || has_exit(scope->body, scope))
+    if (has_exit(scope->body, scope))
         return;
+    while (scope->body->last) {
+        IrStmt *stmt = scope->body->last;
+        ir_remove(stmt);
+        ir_insert(scope->block, scope, stmt);
+    }
     ir_remove(scope);
-    ir_move_rest(scope->body->first, scope->block);
 }
 
 bool ir_encloses(const IrBlock *outer, const IrBlock *inner) {

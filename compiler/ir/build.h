@@ -28,8 +28,8 @@ IrStmt *ir_append(IrModule *module, IrBlock *block, IrStmtKind kind);
 IrValue *ir_get(IrModule *module, IrBlock *block, IrVariable *variable);
 void ir_set(IrModule *module, IrBlock *block, IrVariable *variable, IrValue *value);
 
-/* Turns the exits of a finished SCOPE into `else` branches where it can. If none is left and the
- * scope is last in its block, its statements take its place. */
+/* Turns the exits of a finished SCOPE into `else` branches where it can. If none is left,
+ * its statements take its place. */
 void ir_dissolve_scope(IrStmt *scope);
 
 /* Whether control can leave a block at its end. A loop is taken to end. */

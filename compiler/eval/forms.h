@@ -1,0 +1,15 @@
+/* Julia's macros that must see more than the text they are given. */
+#ifndef EVAL_FORMS_H
+#define EVAL_FORMS_H
+
+#include "eval/model.h"
+
+extern const FormEntry base_forms[];
+
+/* The one argument of a form's call. */
+Node *only_argument(Evaluator *ev, Node *call);
+
+/* Has the next run read the environment at compile time for the constants that `node` names. */
+void freeze_constants(Evaluator *ev, const Node *node);
+
+#endif

@@ -1,0 +1,302 @@
+#include "eval/kernels.h"
+
+#include "eval/calls.h"
+#include "eval/definitions.h"
+#include "eval/exports.h"
+#include "eval/expressions.h"
+#include "eval/flow.h"
+#include "eval/macros.h"
+#include "eval/outline.h"
+#include "eval/scopes.h"
+#include "eval/stencils.h"
+#include "eval/trees.h"
+#include "eval/values.h"
+
+#include <string.h>
+
+/* These tune ParallelStencil's GPU code or drop its checks. None changes a result. */
+static const char *const hints[] = {"inbounds", "memopt",    "loopdim",       "loopsize",
+                                    "optvars",  "optranges", "useshmemhalos", "optimize_halo_read",
+                                    "shmem",    "stream",    "configcall",    "metadata_module",
+                                    "metadata_function"};
+
+static bool is_option(const Node *node) {
+    return (node->kind == NODE_ASSIGN || node->kind == NODE_KW) && node->args[0]->kind == NODE_NAME;
+}
+
+static void require_hint(Evaluator *ev, const Node *option) {
+    const Node *name = option->args[0];
+    Suggestion suggestion = {.wanted = name->name};
+    for (int i = 0; i < COUNT_OF(hints); i++) {
+        if (!strcmp(name->name, hints[i]))
+            return;
+        suggestion_consider(&suggestion, hints[i]);
+    }
+    if (!strcmp(name->name, "padding") && option->args[1]->kind == NODE_BOOL && !option->args[1]->integer)
+        return;
+    fail_at(ev, name, "the option `%s` is not supported%s", name->name, suggestion_text(ev->arena, &suggestion));
+}
+
+static Nodes read_indices(Evaluator *ev, Node *list) {
+    Nodes indices = {0};
+    for (int i = 0; i < (list->kind == NODE_TUPLE ? list->count : 1); i++)
+        PUSH(ev->arena, indices, list->kind == NODE_TUPLE ? list->args[i] : list);
+    bool is_sound = indices.count >= 1 && indices.count <= IR_MAX_RANK;
+    for (int i = 0; i < indices.count; i++) {
+        const Node *index = indices.items[i];
+        is_sound &= (index->kind == NODE_SPLAT && indices.count == 1 ? index->args[0] : index)->kind == NODE_NAME;
+        for (int k = 0; is_sound && k < i; k++)
+            if (indices.items[k]->name == index->name)
+                fail_at(ev, index, "the index `%s` appears twice", index->name);
+    }
+    if (!is_sound)
+        fail_at(ev, list, "`@parallel_indices` needs names for its indices, such as `(ix, iy)` or `(I...)`");
+    return indices;
+}
+
+typedef struct Definition {
+    Node *function;
+    Kernel kernel;
+    Values ranks;
+    Node *parameter; /* `N=ndims`: what `N` stands for */
+} Definition;
+
+static void refuse_index_as_parameter(Evaluator *ev, const Method *method) {
+    for (int i = 0; i < method->kernel->indices.count; i++)
+        for (int k = 0; k < method->parameters.count; k++) {
+            const Node *index = method->kernel->indices.items[i], *target = method->parameters.items[k].target;
+            if (target && target->kind == NODE_NAME && index->kind == NODE_NAME && target->name == index->name)
+                fail_at(ev, target, "`%s` is both an index and a parameter", index->name);
+        }
+}
+
+static void define_for_rank(Evaluator *ev, const Definition *definition, int64_t rank) {
+    if (rank < 1 || rank > IR_MAX_RANK)
+        fail(ev, rank ? "a kernel has 1 to 7 dimensions"
+                      : "the number of dimensions is not known; give it in `@init_parallel_stencil`");
+    Kernel *kernel = arena_copy(ev->arena, &definition->kernel, sizeof *kernel);
+    kernel->rank = (int)rank;
+    Value *function = define_function(ev, definition->function, kernel);
+    if (function->kind != VALUE_FUNCTION)
+        fail(ev, "a kernel needs a name of its own");
+    Method *method = function->function->methods.items[function->function->methods.count - 1];
+    refuse_index_as_parameter(ev, method);
+    if (!definition->ranks.count)
+        return;
+    Scope *outer = enter_scope(ev);
+    define_constant(ev, intern(ev->workspace, "$ndims"), make_int(ev, rank));
+    if (definition->parameter) {
+        enter_scope(ev);
+        define_constant(ev, intern(ev->workspace, "ndims"), make_int(ev, rank));
+        Value *value = eval_value(ev, definition->parameter);
+        ev->place.scope = ev->place.scope->parent;
+        define_constant(ev, intern(ev->workspace, "N"), value);
+    }
+    method->scope = ev->place.scope;
+    ev->place.scope = outer;
+}
+
+Value *eval_ndims(Evaluator *ev, Node *dollar) {
+    const Node *name = dollar->args[0];
+    Binding *binding = find_binding(ev, make_name(ev, "$ndims"));
+    if (name->kind != NODE_NAME || strcmp(name->name, "ndims") != 0 || !binding)
+        fail(ev, "`$` only has a meaning inside a quoted expression or a string");
+    return binding->value;
+}
+
+static Value *define_kernel(Evaluator *ev, Node *call, Node *function, bool has_indices) {
+    ev->insists = ev->is_passing_over;
+    Definition definition = {function, {.number_type = ev->number_type}};
+    if (has_indices)
+        definition.kernel.indices = read_indices(ev, call->args[1]);
+    for (int i = 1 + has_indices; i < call->count - 1; i++) {
+        Node *option = call->args[i];
+        if (!is_option(option))
+            fail_at(ev, option, "`%s` is no option of the form `name=value`", quote(ev, option));
+        if (!strcmp(option->args[0]->name, "ndims"))
+            spread(ev, eval_value(ev, option->args[1]), &definition.ranks);
+        else if (!strcmp(option->args[0]->name, "N"))
+            definition.parameter = option->args[1];
+        else
+            require_hint(ev, option);
+    }
+    const Nodes *indices = &definition.kernel.indices;
+    int named = has_indices && indices->items[0]->kind == NODE_NAME ? indices->count : 0;
+    for (int i = 0; i < definition.ranks.count; i++) {
+        int64_t rank = known_integer(ev, definition.ranks.items[i], "`ndims`");
+        define_for_rank(ev, &definition, named ? named : rank);
+    }
+    if (!definition.ranks.count)
+        define_for_rank(ev, &definition, named ? named : ev->dimensions);
+    ev->insists = false;
+    return ev->nothing;
+}
+
+static void run_kernel_body(Evaluator *ev, const Method *method) {
+    static const char *const usual_names[IR_MAX_RANK] = {"ix", "iy", "iz"};
+    IrFunction *function = ev->place.activation->function;
+    int failures = ev->failures;
+    function->runs_in_order = !method->kernel->indices.count;
+    for (int axis = 0; axis < function->rank && function->runs_in_order; axis++)
+        function->indices[axis]->name = usual_names[axis];
+    ev->place.lexical.literal_type = method->kernel->number_type;
+    bind_indices(ev);
+    Outcome outcome = attempt(ev, execute_task(method->body), NULL);
+    if ((outcome == COMPLETED || outcome == DIVERGED) && ev->failures == failures)
+        refuse_unused_on_the_fly(ev);
+    if (outcome != COMPLETED)
+        unwind(ev, outcome);
+}
+
+static bool reads_element(const IrBlock *block, const IrStmt *store) {
+    EACH_STMT (stmt, block) {
+        size_t size = (size_t)stmt->operands.count * sizeof(IrValue *);
+        if ((stmt->kind == IR_LOAD && stmt->operands.count == store->operands.count - 1 &&
+             !memcmp(stmt->operands.items, store->operands.items, size)) ||
+            (stmt->body && reads_element(stmt->body, store)) ||
+            (stmt->otherwise && reads_element(stmt->otherwise, store)))
+            return true;
+    }
+    return false;
+}
+
+static bool updates_in_place(const IrFunction *kernel, const IrBlock *block) {
+    EACH_STMT (stmt, block)
+        if ((stmt->kind == IR_STORE && reads_element(kernel->body, stmt)) ||
+            (stmt->body && updates_in_place(kernel, stmt->body)) ||
+            (stmt->otherwise && updates_in_place(kernel, stmt->otherwise)))
+            return true;
+    return false;
+}
+
+/* A range with more axes than the kernel has indices repeats each point. Once is enough, unless
+ * the repeats would build on each other, which is a race. */
+void launch(Evaluator *ev, const Choice *choice, const Args *args, Value *extent) {
+    Value *range = usable(ev, CALL_BASE(ev, "_launch_range", make_int(ev, choice->method->kernel->rank), extent,
+                                        make_tuple(ev, args->values.items, args->values.count)));
+    IrStmt *stmt = launch_kernel(ev, choice, args, range->items[0], run_kernel_body);
+    IrValue *is_once = range->items[1]->ir;
+    if ((ir_is_const(is_once) && is_once->integer) || !updates_in_place(stmt->callee, stmt->callee->body))
+        return;
+    ir_remove(stmt);
+    check_at_run_time(ev, is_once, "the range has more axes than the kernel has indices, so its points "
+                                   "would race to update the same elements");
+    ir_insert(ev->place.block, ev->place.block->last, stmt);
+}
+
+/* Of twins that differ in `ndims` alone, the arrays' rank picks one. */
+static Choice choose_kernel(Evaluator *ev, Value *callee, const Args *args) {
+    Choice choice = choose_method(ev, callee, args);
+    int64_t rank = CALL_BASE(ev, "_highest_rank", make_tuple(ev, args->values.items, args->values.count))->ir->integer;
+    for (int i = 0; i < callee->function->methods.count; i++) {
+        Method *twin = callee->function->methods.items[i];
+        if (twin->body == choice.method->body && twin->kernel && twin->kernel->rank == rank &&
+            twin->state == SIGNATURE_READY && !twin->variables.count && is_as_specific(ev, choice.method, twin))
+            choice.method = twin;
+    }
+    return choice;
+}
+
+static Value *eval_launch(Evaluator *ev, Node *form, Node *call) {
+    if (in_kernel(ev))
+        need_host(ev, "launch another kernel");
+    Values extent = {0};
+    for (int i = 1; i < form->count - 1; i++) {
+        if (is_option(form->args[i]))
+            require_hint(ev, form->args[i]);
+        else
+            eval_items(ev, &form->args[i], 1, &extent);
+    }
+    Value *callee = eval_value(ev, call->args[0]);
+    if (callee->kind != VALUE_FUNCTION)
+        fail_at(ev, call, "`%s` is %s, not a kernel", quote(ev, call->args[0]), describe(ev, callee));
+    Args args = eval_arguments(ev, call, false);
+    for (int i = 0; i < args.values.count; i++)
+        args.values.items[i] = usable(ev, args.values.items[i]);
+    Choice choice = choose_kernel(ev, callee, &args);
+    if (!choice.method->kernel)
+        fail_at(ev, call, "`%s` is no kernel; define it with `@parallel` or `@parallel_indices`", choice.method->name);
+    remember_arguments(ev, choice.method, &args);
+    launch(ev, &choice, &args, make_tuple(ev, extent.items, extent.count));
+    return ev->nothing;
+}
+
+static bool is_function(const Node *node) {
+    return (node->kind == NODE_FUNCTION && node->count == 2) ||
+           (node->kind == NODE_ASSIGN && is_signature(node->args[0]));
+}
+
+static Value *form_parallel(Evaluator *ev, Node *call) {
+    Span where = ev->place.where;
+    Node *last = call->count > 1 ? expand_outermost(ev, call->args[call->count - 1]) : call;
+    ev->place.where = where;
+    if (is_function(last))
+        return define_kernel(ev, call, last, false);
+    if (last->kind != NODE_CALL)
+        fail(ev, "`@parallel` needs a kernel's definition or call");
+    return eval_launch(ev, call, last);
+}
+
+static Value *form_parallel_indices(Evaluator *ev, Node *call) {
+    Node *last = call->count > 2 ? expand_outermost(ev, call->args[call->count - 1]) : call;
+    if (!is_function(last))
+        fail(ev, "`@parallel_indices` needs indices and a function, as in `@parallel_indices (ix, iy) function ...`");
+    return define_kernel(ev, call, last, true);
+}
+
+const FormEntry kernel_forms[] = {
+    {"_parallel", form_parallel}, {"_parallel_indices", form_parallel_indices},
+    {"_at", form_at},             {"_within", form_within},
+    {0},
+};
+
+static Value *builtin_configure(Evaluator *ev, const Args *args) {
+    Value *type = args->values.items[0], *dimensions = args->values.items[1];
+    if (type != ev->nothing) {
+        if (ev->is_initialized && type != ev->number_type)
+            fail(ev, "the number type is already %s", spell(ev, ev->number_type));
+        ev->number_type = type;
+        ev->is_initialized = true;
+    }
+    if (dimensions != ev->nothing)
+        ev->dimensions = (int)known_integer(ev, dimensions, "`ndims`");
+    return ev->nothing;
+}
+
+static Value *builtin_number_type(Evaluator *ev, const Args *args) {
+    (void)args;
+    ev->is_initialized = true;
+    if (!ev->number_type)
+        ev->number_type = ev->types.scalars[IR_F64];
+    return ev->number_type;
+}
+
+static Value *builtin_point(Evaluator *ev, const Args *args) {
+    (void)args;
+    Values point = {0};
+    do
+        PUSH(ev->arena, point, loop_index(ev, point.count));
+    while (point.count < ev->place.activation->kernel->rank);
+    return TUPLE(ev, make_tuple(ev, point.items, point.count), ev->place.activation->bounds);
+}
+
+/* _launch(function, bounds, arguments, reduction) */
+static Value *builtin_launch(Evaluator *ev, const Args *args) {
+    static const char *const reductions[] = {"none", "sum", "min", "max"};
+    Value *const *items = args->values.items;
+    Name name = known_text(ev, items[3], "the reduction");
+    IrReduction reduction = IR_NO_REDUCTION;
+    while (reduction < IR_REDUCE_MAX && strcmp(name, reductions[reduction]) != 0)
+        reduction++;
+    if (in_kernel(ev) || ev->place.at_compile_time || items[1]->count > 2 * IR_MAX_RANK)
+        return ev->nothing;
+    return launch_function(ev, items[0], items[2], items[1], reduction);
+}
+
+const BuiltinEntry kernel_builtins[] = {
+    {"_configure", builtin_configure, 2, 2},
+    {"_number_type", builtin_number_type, 0, 0},
+    {"_point", builtin_point, 0, 0},
+    {"_launch", builtin_launch, 4, 4},
+    {0},
+};

@@ -1,0 +1,16 @@
+/* `@parallel` and `@parallel_indices`: defining kernels and launching them. */
+#ifndef EVAL_KERNELS_H
+#define EVAL_KERNELS_H
+
+#include "eval/dispatch.h"
+
+extern const FormEntry kernel_forms[];
+extern const BuiltinEntry kernel_builtins[];
+
+/* `extent` is a tuple of what stands between `@parallel` and the call: ranges, blocks, threads. */
+void launch(Evaluator *ev, const Choice *choice, const Args *args, Value *extent);
+
+/* `$ndims`, in the signature of a kernel with several. */
+Value *eval_ndims(Evaluator *ev, Node *dollar);
+
+#endif

@@ -1,0 +1,81 @@
+#include "eval/macros.h"
+
+#include "eval/calls.h"
+#include "eval/expressions.h"
+#include "eval/trees.h"
+#include "eval/values.h"
+
+static Node *apply_hygiene(Evaluator *ev, Node *node, const Expansion *expansion) {
+    if (node->kind == NODE_ESCAPE)
+        return node->args[0];
+    bool is_fresh_name = node->kind == NODE_NAME && !node->expansion;
+    if ((!node->count && !is_fresh_name) || node->kind == NODE_QUOTED)
+        return node;
+    Node *copy = copy_node(ev, node);
+    if (is_fresh_name)
+        copy->expansion = expansion;
+    for (int i = 0; i < node->count; i++)
+        copy->args[i] = apply_hygiene(ev, node->args[i], expansion);
+    return copy;
+}
+
+static Value *macro_of(Evaluator *ev, Node *call) {
+    Value *macro = eval_value(ev, call->args[0]);
+    if (macro->kind != VALUE_FUNCTION || *macro->function->name != '@')
+        fail_at(ev, call, "`%s` is no macro", quote(ev, call->args[0]));
+    return macro;
+}
+
+Form *form_of(Evaluator *ev, Node *node) {
+    return node->kind == NODE_MACROCALL ? macro_of(ev, node)->function->form : NULL;
+}
+
+/* As in Julia, each call is expanded once, however often the code around it is evaluated. */
+static Node *expand(Evaluator *ev, Node *call, Value *macro) {
+    Node *expanded = map_get(&ev->expansions, call);
+    if (expanded)
+        return expanded;
+    Place outer = ev->place;
+    ev->place.at_compile_time = true;
+    ev->place.retries = 0;
+    Args args = {0};
+    for (int i = 1; i < call->count; i++)
+        PUSH(ev->arena, args.values, value_of_node(ev, call->args[i]));
+    Choice choice = choose_method(ev, macro, &args);
+    Expansion *expansion = NEW(ev->arena, Expansion);
+    expansion->home = choice.method->scope->module;
+    expanded = apply_hygiene(ev, node_of_value(ev, run_method(ev, &choice, &args, NULL)), expansion);
+    ev->place = outer;
+    map_put(ev->arena, &ev->expansions, call, expanded);
+    return expanded;
+}
+
+Node *expand_outermost(Evaluator *ev, Node *node) {
+    while (node->kind == NODE_MACROCALL) {
+        blame(ev, node);
+        Value *macro = macro_of(ev, node);
+        if (macro->function->form)
+            break;
+        if (++ev->place.macro_depth > MOST_NESTED_MACROS)
+            give_up(ev, "macros nest more than %d deep: does `%s` expand to itself?", MOST_NESTED_MACROS,
+                    macro->function->name);
+        node = expand(ev, node, macro);
+        if (macro->function->is_extended)
+            push_trace(ev, "expansion of", macro->function->name);
+    }
+    return node;
+}
+
+Value *eval_macro_call(Evaluator *ev, Node *call, bool is_wanted) {
+    Place outer = ev->place;
+    Node *node = expand_outermost(ev, call);
+    Value *value = ev->nothing;
+    if (node->kind == NODE_MACROCALL)
+        value = form_of(ev, node)(ev, node);
+    else if (is_wanted)
+        value = eval(ev, node);
+    else
+        execute(ev, node);
+    ev->place = outer;
+    return value;
+}
