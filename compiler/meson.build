@@ -5,6 +5,7 @@ compiler_dependencies = [libm]
 subdir('base')
 subdir('syntax')
 subdir('ir')
+subdir('eval')
 subdir('analysis')
 subdir('transform')
 subdir('schedule')

@@ -1,5 +1,28 @@
 # The files that are compiled into stencilc, by their paths in this folder.
 stdlib_files = files(
+  'Base.stc',
+  'ParallelStencil.stc',
+  'ParallelStencil/Data.stc',
+  'ParallelStencil/FiniteDifferences1D.stc',
+  'ParallelStencil/FiniteDifferences2D.stc',
+  'ParallelStencil/FiniteDifferences3D.stc',
+  'Printf.stc',
+  'base/arrays.stc',
+  'base/broadcast.stc',
+  'base/core.stc',
+  'base/iteration.stc',
+  'base/lacking.stc',
+  'base/launching.stc',
+  'base/macros.stc',
+  'base/math.stc',
+  'base/numbers.stc',
+  'base/printing.stc',
+  'base/ranges.stc',
+  'base/reductions.stc',
+  'base/system.stc',
+  'base/tuples.stc',
+  'base/vectors.stc',
+  'base/views.stc',
 )
 
 stdlib_source = custom_target('stdlib',

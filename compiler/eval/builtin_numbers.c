@@ -175,21 +175,21 @@ static Value *builtin_apply(Evaluator *ev, const Args *args) {
 
 /* _convert(T, x) converts as C does, with no check. */
 static Value *builtin_convert(Evaluator *ev, const Args *args) {
-    IrScalar scalar = args->values.items[0]->family->scalar;
+    IrScalar scalar = scalar_of(ev, ARGUMENT(0));
     return make_scalar(ev, ir_convert(ev->ir, scalar, args->values.items[1]->ir));
 }
 
 static Value *builtin_bitcast(Evaluator *ev, const Args *args) {
-    IrScalar scalar = args->values.items[0]->family->scalar;
+    IrScalar scalar = scalar_of(ev, ARGUMENT(0));
     return make_scalar(ev, ir_bitcast(ev->ir, scalar, args->values.items[1]->ir));
 }
 
 static Value *builtin_promoted(Evaluator *ev, const Args *args) {
-    return ev->types.scalars[promoted(args->values.items[0]->family->scalar, args->values.items[1]->family->scalar)];
+    return ev->types.scalars[promoted(scalar_of(ev, ARGUMENT(0)), scalar_of(ev, ARGUMENT(1)))];
 }
 
 static Value *builtin_bits(Evaluator *ev, const Args *args) {
-    return make_int(ev, ir_scalars[args->values.items[0]->family->scalar].bits);
+    return make_int(ev, ir_scalars[scalar_of(ev, ARGUMENT(0))].bits);
 }
 
 const BuiltinEntry number_builtins[] = {

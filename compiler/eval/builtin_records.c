@@ -217,6 +217,31 @@ static Value *builtin_unknown(Evaluator *ev, const Args *args) {
     return make_leaf(ev, ARGUMENT(0), ir_leaf(ev->ir, IR_PARAM, (IrType){ARGUMENT(0)->family->scalar, 0}, -1));
 }
 
+/* _eagerly(f, arguments...) runs the call's loops at compile time if all the arguments are known. */
+static Value *builtin_eagerly(Evaluator *ev, const Args *args) {
+    Args rest = {.values = {args->values.items + 1, args->values.count - 1, 0}};
+    bool was_at_compile_time = ev->place.at_compile_time;
+    ev->place.at_compile_time |= is_static(make_tuple(ev, rest.values.items, rest.values.count));
+    Value *result = call(ev, ARGUMENT(0), &rest);
+    ev->place.at_compile_time = was_at_compile_time;
+    return result;
+}
+
+static Value *builtin_is_same_leaf(Evaluator *ev, const Args *args) {
+    return make_bool(ev, same_value(ARGUMENT(0), ARGUMENT(1)));
+}
+
+/* Whether all values of a type have the same fields, which cannot change. */
+static Value *builtin_is_immutable(Evaluator *ev, const Args *args) {
+    const Value *type = ARGUMENT(0);
+    if (type->kind != VALUE_TYPE || type->count < type->family->variables.count)
+        return make_bool(ev, false);
+    if (type->family == ev->types.tuple->family)
+        return make_bool(ev, !type->count || !is_vararg(ev, type->items[type->count - 1]));
+    return make_bool(ev, type->family == ev->types.named_tuple->family ||
+                             (type->family->is_struct && !type->family->is_mutable));
+}
+
 static Value *builtin_expect_integer(Evaluator *ev, const Args *args) {
     infer_integer(ev, ARGUMENT(0));
     return ev->nothing;
@@ -252,6 +277,9 @@ const BuiltinEntry record_builtins[] = {
     {"_take_nothing", builtin_take_nothing, 1, -1},
     {"_macro", builtin_macro, 2, 2},
     {"_result_type", builtin_result_type, 1, -1},
+    {"_eagerly", builtin_eagerly, 1, -1},
+    {"_is_same_leaf", builtin_is_same_leaf, 2, 2},
+    {"_is_immutable", builtin_is_immutable, 1, 1},
     {"_unknown", builtin_unknown, 1, 1},
     {"_expect_integer", builtin_expect_integer, 1, 1},
     {0},

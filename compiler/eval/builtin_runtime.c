@@ -88,7 +88,7 @@ static IrType ir_type_for(Evaluator *ev, const Value *type) {
     int64_t rank = type->items[1]->ir->integer;
     if (rank < 1 || rank > IR_MAX_RANK)
         fail(ev, "an array has 1 to %d dimensions, or one fewer if its elements have components", IR_MAX_RANK);
-    return (IrType){type->items[0]->family->scalar, (int)rank};
+    return (IrType){scalar_of(ev, type->items[0]), (int)rank};
 }
 
 /* _scratch(Array{T,N}, extents) */
@@ -126,7 +126,7 @@ static Value *builtin_items(Evaluator *ev, const Args *args) {
 }
 
 static Value *builtin_element_code(Evaluator *ev, const Args *args) {
-    return make_scalar(ev, ir_element_type(ev->ir, ARGUMENT(0)->family->scalar));
+    return make_scalar(ev, ir_element_type(ev->ir, scalar_of(ev, ARGUMENT(0))));
 }
 
 /* The few routines on strings that constants and macros need, or NULL. */

@@ -246,7 +246,7 @@ static Value *form_parallel_indices(Evaluator *ev, Node *call) {
 
 const FormEntry kernel_forms[] = {
     {"_parallel", form_parallel}, {"_parallel_indices", form_parallel_indices},
-    {"_at", form_at},             {"_within", form_within},
+    {"_at_offsets", form_at},             {"_within", form_within},
     {0},
 };
 

@@ -66,6 +66,12 @@ Value *array_type(Evaluator *ev, Value *element, int rank) {
     return make_type(ev, ev->types.array->family, (Value *[]){element, make_int(ev, rank)}, 2);
 }
 
+IrScalar scalar_of(Evaluator *ev, Value *primitive_type) {
+    if (primitive_type->kind != VALUE_TYPE || primitive_type->family->scalar == IR_SCALAR_COUNT)
+        fail(ev, "a concrete type of number is needed, not `%s`", spell(ev, primitive_type));
+    return primitive_type->family->scalar;
+}
+
 Value *type_of(Evaluator *ev, Value *value) {
     if (!value->type && is_type(value))
         value->type = make_type(ev, ev->types.type->family, &value, 1);

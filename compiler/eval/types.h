@@ -11,6 +11,7 @@ Family *family_new(Evaluator *ev, Name name, Value *super);
 Value *make_type(Evaluator *ev, Family *family, Value *const *parameters, int count);
 Value *make_type_variable(Evaluator *ev, Name name, Value *bound);
 Value *array_type(Evaluator *ev, Value *element, int rank);
+IrScalar scalar_of(Evaluator *ev, Value *primitive_type);
 Value *type_of(Evaluator *ev, Value *value);
 
 /* `type{parameters...}` */
