@@ -332,8 +332,8 @@ compound:
 | FOR iterations ';' block END   { $$ = MAKE(FOR, @$, $2->count == 1 ? $2->args[0] : $2, $4); }
 | LET optional_items ';' block END { $2->kind = NODE_BLOCK; $$ = MAKE(LET, @$, $2, $4); }
 | TRY block catch finally END    { $$ = make_try(parser, @$, $2, $3, $4); }
-| FUNCTION item ';' block END    { $$ = make_function(parser, NODE_FUNCTION, @$, $2, @2, $4); }
-| MACRO item ';' block END       { $$ = make_function(parser, NODE_MACRO, @$, $2, @2, $4); }
+| FUNCTION item ';' block END    { $$ = make_definition(parser, NODE_FUNCTION, @$, $2, @2, $4); }
+| MACRO item ';' block END       { $$ = make_definition(parser, NODE_MACRO, @$, $2, @2, $4); }
 | STRUCT item ';' block END      { $$ = MAKE(STRUCT, @$, $1, $2, $4); }
 | ABSTRACT item separators END   { $$ = MAKE(ABSTRACT, @$, $2); }
 | PRIMITIVE item ';' item optional_separators END { $$ = MAKE(PRIMITIVE, @$, $2, $4); }

@@ -25,7 +25,7 @@
 #define WITH(kind, value) (token->node = (value), (kind))
 #define SPELT(kind) WITH(kind, name_at(parser, token->span))
 #define PREFIX(kind) (token->may_be_prefix = true, SPELT(kind))
-#define FLAGGED(kind, flag) WITH(kind, make_bool(parser, token->span, flag))
+#define FLAGGED(kind, flag) WITH(kind, make_bool_literal(parser, token->span, flag))
 #define HEADED(kind, head) WITH(kind, node_new(parser->arena, head, token->span, 0))
 #define REFUSE(...) (syntax_error(parser, token->span, __VA_ARGS__), TOKEN_GRAMMAR_error)
 

@@ -34,9 +34,11 @@ Value *subscript_limit(Evaluator *ev, bool is_end) {
 static void refuse_wrong_subscripts(Evaluator *ev, const Node *subject, Value *collection,
                                     Values subscripts) {
     bool is_scalar = is_number(ev, collection, IR_PLAIN);
-    if (is_scalar && subscripts.count && !(subscripts.count == 1 && is_constant(*subscripts.items) &&
-                                           subscripts.items[0]->ir->integer == 1))
-        fail_at(ev, subject, "`%s` is %s, not an array", quote(ev, subject), describe(ev, collection));
+    if (is_scalar && subscripts.count &&
+        !(subscripts.count == 1 && is_constant(*subscripts.items) &&
+          subscripts.items[0]->ir->integer == 1))
+        fail_at(ev, subject, "`%s` is %s, not an array", quote(ev, subject),
+                describe(ev, collection));
     for (int i = 0; i < subscripts.count && (is_array(collection) || is_tuple(ev, collection)); i++)
         if (is_number(ev, subscripts.items[i], IR_FLOAT)) {
             infer_integer(ev, subscripts.items[i]);
@@ -46,7 +48,7 @@ static void refuse_wrong_subscripts(Evaluator *ev, const Node *subject, Value *c
 }
 
 Value *call_indexed(Evaluator *ev, const char *function, const Node *subject, Value *collection,
-              Value *stored, Values subscripts) {
+                    Value *stored, Values subscripts) {
     if (collection->kind == VALUE_ON_THE_FLY && !stored)
         return eval_on_the_fly(ev, collection->on_the_fly, subscripts);
     infer_subscripted(ev, collection, subscripts, stored);
@@ -67,13 +69,13 @@ Value *call_indexed(Evaluator *ev, const char *function, const Node *subject, Va
 
 Value *eval_subscripted(Evaluator *ev, Node *node, bool slices_are_views) {
     Value *collection = eval_value(ev, node->args[0]);
-    return call_indexed(ev, slices_are_views ? "_view_or_element" : "getindex", node->args[0], collection,
-                  NULL, eval_subscripts(ev, node, collection));
+    return call_indexed(ev, slices_are_views ? "_view_or_element" : "getindex", node->args[0],
+                        collection, NULL, eval_subscripts(ev, node, collection));
 }
 
 const char *undotted(const Node *node) {
-    bool is_dotted = node->kind == NODE_NAME && node->name[0] == '.' && node->name[1] &&
-                     node->name[1] != '.';
+    bool is_dotted =
+        node->kind == NODE_NAME && node->name[0] == '.' && node->name[1] && node->name[1] != '.';
     return is_dotted ? node->name + 1 : NULL;
 }
 
@@ -98,7 +100,8 @@ static bool may_mutate(Evaluator *ev, const Node *node) {
     if (node->kind == NODE_CALL && !undotted(node->args[0])) {
         const Node *callee = node->args[0];
         const Binding *binding = callee->kind == NODE_NAME ? find_binding(ev, callee) : NULL;
-        if (binding && (strchr(binding->name, '!') || (binding->is_named && !is_pure(ev, binding->value))))
+        if (binding &&
+            (strchr(binding->name, '!') || (binding->is_named && !is_pure(ev, binding->value))))
             return true;
     }
     for (int i = 0; i < node->count; i++)
@@ -207,7 +210,8 @@ Value *eval_array_literal(Evaluator *ev, Node *node) {
     if (node->kind == NODE_HCAT || node->kind == NODE_TYPED_HCAT)
         PUSH(ev->arena, rows, eval_row(ev, node->args + first, node->count - first));
     bool is_column = !rows.count;
-    for (int i = first; i < node->count && (node->kind == NODE_VCAT || node->kind == NODE_TYPED_VCAT); i++) {
+    for (int i = first;
+         i < node->count && (node->kind == NODE_VCAT || node->kind == NODE_TYPED_VCAT); i++) {
         Node *row = node->args[i];
         is_column &= row->kind != NODE_ROW;
         if (row->kind == NODE_ROW)

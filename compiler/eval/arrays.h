@@ -13,7 +13,7 @@ Value *subscript_limit(Evaluator *ev, bool is_end);
 
 /* Calls `function(collection, [stored,] subscripts...)`, with errors naming `subject`. */
 Value *call_indexed(Evaluator *ev, const char *function, const Node *subject, Value *collection,
-              Value *stored, Values subscripts);
+                    Value *stored, Values subscripts);
 
 bool is_broadcast(const Node *node);
 Value *eval_broadcast(Evaluator *ev, Node *node);

@@ -51,7 +51,7 @@ static Value *eval_owner(Evaluator *ev, Node *node) {
 static Target eval_target(Evaluator *ev, Node *written) {
     Place outer = ev->place;
     Node *node = expand_outermost(ev, written);
-    Target target = {TARGET_ELEMENT, node};
+    Target target = {.kind = TARGET_ELEMENT, .node = node};
     if (node->kind == NODE_NAME) {
         target.kind = TARGET_VARIABLE;
     } else if (node->kind == NODE_REF) {
@@ -75,7 +75,8 @@ static Value *read_target(Evaluator *ev, const Target *target) {
     if (target->kind == TARGET_FIELD)
         return usable(ev, get_property(ev, target->owner, target->field));
     if (target->kind == TARGET_ELEMENT)
-        return usable(ev, call_indexed(ev, "getindex", target->node, target->owner, NULL, target->subscripts));
+        return usable(ev, call_indexed(ev, "getindex", target->node, target->owner, NULL,
+                                       target->subscripts));
     return eval_value(ev, target->node);
 }
 
@@ -83,7 +84,8 @@ static void write_target(Evaluator *ev, const Target *target, Value *value) {
     if (target->kind == TARGET_FIELD)
         CALL_BASE(ev, "setproperty!", target->owner, make_symbol(ev, target->field), value);
     else if (target->kind == TARGET_ELEMENT)
-        call_indexed(ev, "setindex!", target->node, target->owner, usable(ev, value), target->subscripts);
+        call_indexed(ev, "setindex!", target->node, target->owner, usable(ev, value),
+                     target->subscripts);
     else if (!is_discard(target->node))
         assign_name(ev, target->node, value);
 }
@@ -135,7 +137,8 @@ static bool is_typed_name(const Node *node) {
 
 static void declare_type(Evaluator *ev, Node *typed) {
     Binding *binding = find_assignable(ev, typed->args[0]);
-    (binding ? binding : declare(ev, typed->args[0]))->declared_type = eval_type(ev, typed->args[1]);
+    (binding ? binding : declare(ev, typed->args[0]))->declared_type =
+        eval_type(ev, typed->args[1]);
 }
 
 static void assign_target(Evaluator *ev, Node *target, Value *value) {
@@ -172,14 +175,14 @@ static Value *update_operator(Evaluator *ev, const Node *node) {
     if (node->kind == NODE_ASSIGN || !strcmp(node->name, ".="))
         return NULL;
     const char *spelling = node->name + (*node->name == '.');
-    Node *operator = node_new(ev->arena, NODE_NAME, node->span, 0);
+    Node *operator= node_new(ev->arena, NODE_NAME, node->span, 0);
     operator->name = intern_bytes(ev->workspace, spelling, strlen(spelling) - 1);
     return read_name(ev, operator);
 }
 
 static Value *update(Evaluator *ev, Node *node, const Target *target) {
-    Value *operator = update_operator(ev, node);
-    Value *old = operator ? read_target(ev, target) : NULL;
+    Value *operator= update_operator(ev, node);
+    Value *old = operator? read_target(ev, target) : NULL;
     Value *value = eval_value(ev, node->args[1]);
     if (operator)
         value = usable(ev, CALL(ev, operator, old, value));
@@ -187,17 +190,18 @@ static Value *update(Evaluator *ev, Node *node, const Target *target) {
     return value;
 }
 
-Value *assign_element(Evaluator *ev, Node *node, Node *array, Value *collection, Values subscripts) {
+Value *assign_element(Evaluator *ev, Node *node, Node *array, Value *collection,
+                      Values subscripts) {
     return update(ev, node, &(Target){TARGET_ELEMENT, array, collection, subscripts, NULL});
 }
 
 static Value *assign_broadcast(Evaluator *ev, Node *node) {
     Node *left = node->args[0];
-    Value *operator = update_operator(ev, node), *destination;
+    Value *operator= update_operator(ev, node), *destination;
     if (left->kind == NODE_REF) {
         Value *owner = eval_value(ev, left->args[0]);
         destination = call_indexed(ev, "_destination", left->args[0], owner, NULL,
-                             eval_subscripts(ev, left, owner));
+                                   eval_subscripts(ev, left, owner));
     } else {
         destination = eval_value(ev, left);
     }
@@ -215,8 +219,10 @@ static void refuse_hidden_global(Evaluator *ev, Node *node) {
         !scope_find(scope->module->scope, key_of(ev, name)))
         return;
     if (node->kind == NODE_UPDATE || mentions(ev, node->args[1], name->name))
-        fail_at(ev, name, "`%s` is a new variable here, with no value yet; write `global %s` to "
-                          "change the global one", name->name, name->name);
+        fail_at(ev, name,
+                "`%s` is a new variable here, with no value yet; write `global %s` to "
+                "change the global one",
+                name->name, name->name);
 }
 
 Value *assign_plainly(Evaluator *ev, void *data) {

@@ -32,12 +32,14 @@ static IrScalar promoted(IrScalar a, IrScalar b) {
 
 static void warn_of_widening(Evaluator *ev, const IrValue *operand, IrScalar result) {
     Activation *activation = ev->place.activation;
-    if (result != IR_F64 || operand->type.scalar != IR_F32 || ir_is_const(operand) || !activation->kernel ||
-        activation->kernel->number_type != ev->types.scalars[IR_F32] || activation->has_warned)
+    if (result != IR_F64 || operand->type.scalar != IR_F32 || ir_is_const(operand) ||
+        !activation->kernel || activation->kernel->number_type != ev->types.scalars[IR_F32] ||
+        activation->has_warned)
         return;
     activation->has_warned = true;
-    warn(ev, "this Float32 kernel computes in Float64, which is slower; convert the Float64 operand "
-             "with `Float32(x)`");
+    warn(ev,
+         "this Float32 kernel computes in Float64, which is slower; convert the Float64 operand "
+         "with `Float32(x)`");
 }
 
 /* `false` is a strong zero: times anything, even NaN, it gives a zero. */
@@ -94,7 +96,8 @@ static Value *builtin_divide(Evaluator *ev, const Args *args) {
 static bool may_round(const IrValue *integer, IrScalar real) {
     int64_t limit = INT64_C(1) << (real == IR_F32 ? 24 : 53);
     if (ir_is_const(integer))
-        return integer->integer > limit || integer->integer < (ir_is(integer->type, IR_UNSIGNED) ? 0 : -limit);
+        return integer->integer > limit ||
+               integer->integer < (ir_is(integer->type, IR_UNSIGNED) ? 0 : -limit);
     return ir_scalars[integer->type.scalar].bits >= ir_scalars[real].bits;
 }
 
@@ -106,8 +109,9 @@ static IrValue *compare_exactly(Evaluator *ev, IrOp op, IrValue *a, IrValue *b, 
     IrScalar whole = (a_is_integer ? a : b)->type.scalar;
     IrValue *limit = ir_real(ir, IR_F64, whole == IR_U64 ? 0x1p64 : 0x1p63);
     IrValue *if_too_large = ir_bool(ir, op == IR_NE || (op != IR_EQ && a_is_integer));
-    IrValue *if_tied = ir_select(ir, binary(ev, IR_EQ, a_is_integer ? y : x, limit), if_too_large,
-                                 binary(ev, op, ir_convert(ir, whole, a), ir_convert(ir, whole, b)));
+    IrValue *if_tied =
+        ir_select(ir, binary(ev, IR_EQ, a_is_integer ? y : x, limit), if_too_large,
+                  binary(ev, op, ir_convert(ir, whole, a), ir_convert(ir, whole, b)));
     return ir_select(ir, binary(ev, IR_EQ, x, y), if_tied, binary(ev, op, x, y));
 }
 
@@ -127,11 +131,14 @@ static IrValue *compare(Evaluator *ev, IrOp op, IrValue *a, IrValue *b) {
         scalar = may_round(integer, scalar) ? IR_F64 : scalar;
     }
     IrValue *holds = binary(ev, op, ir_convert(ev->ir, scalar, a), ir_convert(ev->ir, scalar, b));
-    if (ir_scalars[scalar].class != IR_UNSIGNED || !(ir_is(a->type, IR_SIGNED) || ir_is(b->type, IR_SIGNED)))
+    if (ir_scalars[scalar].class != IR_UNSIGNED ||
+        !(ir_is(a->type, IR_SIGNED) || ir_is(b->type, IR_SIGNED)))
         return holds;
     IrValue *signed_side = ir_is(a->type, IR_SIGNED) ? a : b;
-    IrValue *is_negative = binary(ev, IR_LT, signed_side, ir_integer(ev->ir, signed_side->type.scalar, 0));
-    return ir_select(ev->ir, is_negative, ir_bool(ev->ir, op == IR_NE || (op != IR_EQ && signed_side == a)), holds);
+    IrValue *is_negative =
+        binary(ev, IR_LT, signed_side, ir_integer(ev->ir, signed_side->type.scalar, 0));
+    return ir_select(ev->ir, is_negative,
+                     ir_bool(ev->ir, op == IR_NE || (op != IR_EQ && signed_side == a)), holds);
 }
 
 static Value *comparison(Evaluator *ev, IrOp op, const Args *args) {
@@ -166,7 +173,8 @@ static Value *builtin_apply(Evaluator *ev, const Args *args) {
     IrValue *operands[3] = {0};
     for (int i = 1; i < args->values.count; i++) {
         Value *operand = args->values.items[i];
-        if (!is_number(ev, operand, ir_ops[op].class) || operand->type != args->values.items[1]->type)
+        if (!is_number(ev, operand, ir_ops[op].class) ||
+            operand->type != args->values.items[1]->type)
             fail(ev, "`%s` is not defined for %s", name, describe(ev, operand));
         operands[i - 1] = operand->ir;
     }

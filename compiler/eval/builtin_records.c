@@ -63,7 +63,8 @@ static Value *builtin_setfield(Evaluator *ev, const Args *args) {
     const Value *item = ARGUMENT(0)->items[position];
     if (item->kind != VALUE_CELL)
         fail(ev, "%s is immutable, so its fields cannot be assigned to", describe(ev, ARGUMENT(0)));
-    write_binding(ev, item->cell, convert_value(ev, field_type(ev, ARGUMENT(0)->type, position), ARGUMENT(2)));
+    write_binding(ev, item->cell,
+                  convert_value(ev, field_type(ev, ARGUMENT(0)->type, position), ARGUMENT(2)));
     return ARGUMENT(2);
 }
 
@@ -86,14 +87,16 @@ static Value *builtin_named_tuple(Evaluator *ev, const Args *args) {
     if (!is_tuple(ev, ARGUMENT(0)) || ARGUMENT(0)->count != ARGUMENT(1)->count)
         fail(ev, "a named tuple needs one value for each name");
     for (int i = 0; i < ARGUMENT(0)->count; i++)
-        record = with_field(ev, record, known_text(ev, ARGUMENT(0)->items[i], "a field's name"), ARGUMENT(1)->items[i]);
+        record = with_field(ev, record, known_text(ev, ARGUMENT(0)->items[i], "a field's name"),
+                            ARGUMENT(1)->items[i]);
     return record;
 }
 
 /* _new(T, fields): a struct, past its constructors. */
 static Value *builtin_new(Evaluator *ev, const Args *args) {
     Value *type = ARGUMENT(0);
-    if (type->kind != VALUE_TYPE || !type->family->is_struct || type->family->fields.count != ARGUMENT(1)->count)
+    if (type->kind != VALUE_TYPE || !type->family->is_struct ||
+        type->family->fields.count != ARGUMENT(1)->count)
         fail(ev, "%s cannot be made from %d values", describe(ev, type), ARGUMENT(1)->count);
     return make_struct(ev, type, ARGUMENT(1)->items);
 }
@@ -103,7 +106,9 @@ static Value *builtin_typeof(Evaluator *ev, const Args *args) {
 }
 
 static Value *builtin_isa(Evaluator *ev, const Args *args) {
-    return is_type(ARGUMENT(1)) ? make_bool(ev, is_subtype(ev, type_of(ev, ARGUMENT(0)), ARGUMENT(1))) : NULL;
+    return is_type(ARGUMENT(1))
+               ? make_bool(ev, is_subtype(ev, type_of(ev, ARGUMENT(0)), ARGUMENT(1)))
+               : NULL;
 }
 
 static Value *builtin_identical(Evaluator *ev, const Args *args) {
@@ -114,7 +119,8 @@ static Value *builtin_identical(Evaluator *ev, const Args *args) {
 }
 
 static Value *builtin_parameters(Evaluator *ev, const Args *args) {
-    return make_tuple(ev, ARGUMENT(0)->items, ARGUMENT(0)->kind == VALUE_TYPE ? ARGUMENT(0)->count : 0);
+    return make_tuple(ev, ARGUMENT(0)->items,
+                      ARGUMENT(0)->kind == VALUE_TYPE ? ARGUMENT(0)->count : 0);
 }
 
 static Value *builtin_family(Evaluator *ev, const Args *args) {
@@ -168,7 +174,8 @@ static Value *builtin_need_host(Evaluator *ev, const Args *args) {
 
 /* _lack(advice, names...) makes each name an error that gives the advice. */
 static Value *builtin_lack(Evaluator *ev, const Args *args) {
-    const char *reason = format_text(ev->arena, "is not supported; %s", known_text(ev, ARGUMENT(0), "advice"));
+    const char *reason =
+        format_text(ev->arena, "is not supported; %s", known_text(ev, ARGUMENT(0), "advice"));
     for (int i = 1; i < args->values.count; i++)
         define_constant(ev, known_text(ev, ARGUMENT(i), "a name"), make_refused(ev, reason));
     return ev->nothing;
@@ -214,10 +221,12 @@ static Value *builtin_result_type(Evaluator *ev, const Args *args) {
 
 /* _unknown(T): some number of that type, for `_result_type` alone. */
 static Value *builtin_unknown(Evaluator *ev, const Args *args) {
-    return make_leaf(ev, ARGUMENT(0), ir_leaf(ev->ir, IR_PARAM, (IrType){ARGUMENT(0)->family->scalar, 0}, -1));
+    return make_leaf(ev, ARGUMENT(0),
+                     ir_leaf(ev->ir, IR_PARAM, (IrType){ARGUMENT(0)->family->scalar, 0}, -1));
 }
 
-/* _eagerly(f, arguments...) runs the call's loops at compile time if all the arguments are known. */
+/* _eagerly(f, arguments...) runs the call's loops at compile time if all the arguments are known.
+ */
 static Value *builtin_eagerly(Evaluator *ev, const Args *args) {
     Args rest = {.values = {args->values.items + 1, args->values.count - 1, 0}};
     bool was_at_compile_time = ev->place.at_compile_time;

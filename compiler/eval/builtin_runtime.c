@@ -27,11 +27,12 @@ static IrStmt *emit_access(Evaluator *ev, IrStmtKind kind, const Args *args, int
     for (int i = first; i < args->values.count; i++)
         if (!is_number(ev, ARGUMENT(i), IR_INTEGER))
             return NULL;
-    while (count > rank && is_constant(ARGUMENT(first + count - 1)) && ARGUMENT(first + count - 1)->ir->integer == 1)
+    while (count > rank && is_constant(ARGUMENT(first + count - 1)) &&
+           ARGUMENT(first + count - 1)->ir->integer == 1)
         count--;
     if (count != rank && count != 1)
-        fail(ev, "`%s` has %d dimension%s, but is given %d subscripts", span_quote(ev->arena, ev->place.subject),
-             rank, rank == 1 ? "" : "s", count);
+        fail(ev, "`%s` has %d dimension%s, but is given %d subscripts",
+             span_quote(ev->arena, ev->place.subject), rank, rank == 1 ? "" : "s", count);
     for (int i = 0; i < count; i++)
         operands[i + 1] = ir_convert(ev->ir, IR_I64, ARGUMENT(first + i)->ir);
     if (kind == IR_STORE)
@@ -49,7 +50,8 @@ static Value *builtin_getindex(Evaluator *ev, const Args *args) {
     IrStmt *load = holds_plain(collection) ? emit_access(ev, IR_LOAD, args, 1) : NULL;
     if (!load)
         return NULL;
-    return make_leaf(ev, collection->type->items[0], ir_add_result(ev->ir, load, (IrType){collection->ir->type.scalar, 0}));
+    return make_leaf(ev, collection->type->items[0],
+                     ir_add_result(ev->ir, load, (IrType){collection->ir->type.scalar, 0}));
 }
 
 static Value *builtin_setindex(Evaluator *ev, const Args *args) {
@@ -65,12 +67,14 @@ static Value *extent(Evaluator *ev, const Value *array, int64_t axis) {
         return make_int(ev, 1);
     if (array->ir->type.rank > 1 || in_kernel(ev))
         return make_scalar(ev, ir_extent(ev->ir, array->ir, (int)axis));
-    return make_scalar(ev, ir_add_result(ev->ir, emit(ev, IR_LENGTH, &array->ir, 1), (IrType){IR_I64, 0}));
+    return make_scalar(
+        ev, ir_add_result(ev->ir, emit(ev, IR_LENGTH, &array->ir, 1), (IrType){IR_I64, 0}));
 }
 
 static Value *builtin_size(Evaluator *ev, const Args *args) {
     Value *array = ARGUMENT(0), *axis = args->values.count > 1 ? ARGUMENT(1) : NULL;
-    bool is_known = axis && is_constant(axis) && is_number(ev, axis, IR_INTEGER) && axis->ir->integer >= 1;
+    bool is_known =
+        axis && is_constant(axis) && is_number(ev, axis, IR_INTEGER) && axis->ir->integer >= 1;
     infer_array(ev, array, 0);
     if (!is_array(array) || (axis && !is_known))
         return NULL;
@@ -87,7 +91,8 @@ static IrType ir_type_for(Evaluator *ev, const Value *type) {
         return (IrType){type->family->scalar, 0};
     int64_t rank = type->items[1]->ir->integer;
     if (rank < 1 || rank > IR_MAX_RANK)
-        fail(ev, "an array has 1 to %d dimensions, or one fewer if its elements have components", IR_MAX_RANK);
+        fail(ev, "an array has 1 to %d dimensions, or one fewer if its elements have components",
+             IR_MAX_RANK);
     return (IrType){scalar_of(ev, type->items[0]), (int)rank};
 }
 
@@ -98,19 +103,23 @@ static Value *builtin_scratch(Evaluator *ev, const Args *args) {
     IrValue *extents[IR_MAX_RANK];
     int64_t elements = 1;
     for (int i = 0; i < type.rank; i++) {
-        int64_t count = known_integer(ev, ARGUMENT(1)->items[i], "the size of a kernel's own array");
+        int64_t count =
+            known_integer(ev, ARGUMENT(1)->items[i], "the size of a kernel's own array");
         if (count < 1 || count > MOST_ELEMENTS || (elements *= count) > MOST_ELEMENTS)
             fail(ev, "a kernel's own array has 1 to %d elements", MOST_ELEMENTS);
         extents[i] = ir_integer(ev->ir, IR_I64, count);
     }
-    return make_leaf(ev, ARGUMENT(0), ir_add_result(ev->ir, emit(ev, IR_SCRATCH, extents, type.rank), type));
+    return make_leaf(ev, ARGUMENT(0),
+                     ir_add_result(ev->ir, emit(ev, IR_SCRATCH, extents, type.rank), type));
 }
 
 static Value *make_list(Evaluator *ev, IrScalar scalar, Value *const *items, int count) {
     IrValue **leaves = NEW_ARRAY(ev->arena, IrValue *, count);
     for (int i = 0; i < count; i++) {
-        if (scalar == IR_INDICES ? !is_number(ev, items[i], IR_INTEGER) : items[i]->kind != VALUE_LEAF || is_array(items[i]))
-            fail(ev, "%s is needed here, not %s", scalar == IR_INDICES ? "an integer" : "a number or string",
+        if (scalar == IR_INDICES ? !is_number(ev, items[i], IR_INTEGER)
+                                 : items[i]->kind != VALUE_LEAF || is_array(items[i]))
+            fail(ev, "%s is needed here, not %s",
+                 scalar == IR_INDICES ? "an integer" : "a number or string",
                  describe(ev, items[i]));
         leaves[i] = scalar == IR_INDICES ? ir_convert(ev->ir, IR_I64, items[i]->ir) : items[i]->ir;
     }
@@ -135,22 +144,28 @@ static Value *fold_routine(Evaluator *ev, const char *routine, IrValue *const *o
     int length = operands[0]->string.length;
     if (!strcmp(routine, "stc_string_size"))
         return make_int(ev, length);
-    if (!strcmp(routine, "stc_string_byte") && operands[1]->integer >= 1 && operands[1]->integer <= length)
+    if (!strcmp(routine, "stc_string_byte") && operands[1]->integer >= 1 &&
+        operands[1]->integer <= length)
         return make_scalar(ev, ir_integer(ev->ir, IR_U8, bytes[operands[1]->integer - 1]));
-    if (!strcmp(routine, "stc_string_slice") && operands[1]->integer >= 1 && operands[2]->integer <= length) {
-        int64_t first = operands[1]->integer, count = operands[2]->integer < first ? 0 : operands[2]->integer - first + 1;
+    if (!strcmp(routine, "stc_string_slice") && operands[1]->integer >= 1 &&
+        operands[2]->integer <= length) {
+        int64_t first = operands[1]->integer,
+                count = operands[2]->integer < first ? 0 : operands[2]->integer - first + 1;
         return make_scalar(ev, ir_string(ev->ir, count ? bytes + first - 1 : "", (int)count));
     }
     if (!strcmp(routine, "stc_string_compare")) {
         int other = operands[1]->string.length;
-        int order = memcmp(bytes, operands[1]->string.bytes, (size_t)(length < other ? length : other));
+        int order =
+            memcmp(bytes, operands[1]->string.bytes, (size_t)(length < other ? length : other));
         return make_int(ev, order ? order : length - other);
     }
     if (!strcmp(routine, "stc_parse_int")) {
         char *end;
         errno = 0;
         int64_t integer = strtoll(bytes, &end, 10);
-        return length && end == bytes + length && !errno ? TUPLE(ev, make_bool(ev, true), make_int(ev, integer)) : NULL;
+        return length && end == bytes + length && !errno
+                   ? TUPLE(ev, make_bool(ev, true), make_int(ev, integer))
+                   : NULL;
     }
     return NULL;
 }
@@ -169,18 +184,23 @@ static Value *builtin_runtime(Evaluator *ev, const Args *args) {
     Value *folded = can_fold ? fold_routine(ev, routine, operands.items) : NULL;
     if (folded)
         return folded;
-    if (in_kernel(ev) && !ev->place.at_compile_time && (ev->place.activation->is_implicit || strcmp(routine, "stc_print") != 0))
-        need_host(ev, strstr(routine, "array") ? "compute with a whole array, only with its elements"
-                                               : "work with strings, files or clocks");
+    if (in_kernel(ev) && !ev->place.at_compile_time &&
+        (ev->place.activation->is_implicit || strcmp(routine, "stc_print") != 0))
+        need_host(ev, strstr(routine, "array")
+                          ? "compute with a whole array, only with its elements"
+                          : "work with strings, files or clocks");
     IrStmt *stmt = emit(ev, IR_RUNTIME, operands.items, operands.count);
     stmt->routine = routine;
     bool has_several = is_tuple(ev, ARGUMENT(1));
     Values results = {0};
     for (int i = 0; i < (has_several ? ARGUMENT(1)->count : 1); i++) {
         Value *type = has_several ? ARGUMENT(1)->items[i] : ARGUMENT(1);
-        PUSH(ev->arena, results, make_leaf(ev, type, ir_add_result(ev->ir, stmt, ir_type_for(ev, type))));
+        PUSH(ev->arena, results,
+             make_leaf(ev, type, ir_add_result(ev->ir, stmt, ir_type_for(ev, type))));
     }
-    return !results.count ? ev->nothing : has_several ? make_tuple(ev, results.items, results.count) : results.items[0];
+    return !results.count ? ev->nothing
+           : has_several  ? make_tuple(ev, results.items, results.count)
+                          : results.items[0];
 }
 
 /* Writes a constant as `print` does, if that needs no run-time code. */
@@ -213,10 +233,14 @@ static Value *builtin_compose(Evaluator *ev, const Args *args) {
             PUSH(ev->arena, items, piece);
         }
         for (; written < plain.length; written++)
-            text_append(&format, plain.bytes[written] == '%' ? "%%" : &plain.bytes[written], 1 + (plain.bytes[written] == '%'));
+            text_append(&format, plain.bytes[written] == '%' ? "%%" : &plain.bytes[written],
+                        1 + (plain.bytes[written] == '%'));
     }
-    Value *text = items.count ? ev->nothing : make_scalar(ev, ir_string(ev->ir, text_string(&plain), (int)plain.length));
-    return TUPLE(ev, text, make_scalar(ev, ir_string(ev->ir, text_string(&format), (int)format.length)),
+    Value *text = items.count
+                      ? ev->nothing
+                      : make_scalar(ev, ir_string(ev->ir, text_string(&plain), (int)plain.length));
+    return TUPLE(ev, text,
+                 make_scalar(ev, ir_string(ev->ir, text_string(&format), (int)format.length)),
                  make_list(ev, IR_ITEMS, items.items, items.count));
 }
 
@@ -233,7 +257,8 @@ static Value *builtin_frozen_variable(Evaluator *ev, const Args *args) {
 }
 
 static Name place_key(Evaluator *ev) {
-    return intern(ev->workspace, format_text(ev->arena, "%s:%d", ev->place.where.source->path, ev->place.where.begin));
+    return intern(ev->workspace, format_text(ev->arena, "%s:%d", ev->place.where.source->path,
+                                             ev->place.where.begin));
 }
 
 /* For the `[]` being evaluated: a key, and the name of the type that an earlier run saw pushed. */

@@ -35,7 +35,8 @@ Value *convert_value(Evaluator *ev, Value *type, Value *value) {
 static Value *merge_keywords(Evaluator *ev, Value *record, Node *node) {
     Value *others = eval_value(ev, node);
     if (!is_named_tuple(ev, others))
-        fail_at(ev, node, "only a named tuple can be spread into keywords, not %s", describe(ev, others));
+        fail_at(ev, node, "only a named tuple can be spread into keywords, not %s",
+                describe(ev, others));
     for (int i = 0; i < others->count; i++)
         record = with_field(ev, record, field_name(ev, others, i), others->items[i]);
     return record;
@@ -51,7 +52,8 @@ Value *eval_keywords(Evaluator *ev, Value *record, Node *const *nodes, int count
         else if (node->kind == NODE_SPLAT)
             record = merge_keywords(ev, record, node->args[0]);
         else if (name->kind == NODE_NAME || (!has_value && name->kind == NODE_DOT))
-            record = with_field(ev, record, name->kind == NODE_NAME ? name->name : property_name(ev, name),
+            record = with_field(ev, record,
+                                name->kind == NODE_NAME ? name->name : property_name(ev, name),
                                 eval_value(ev, has_value ? node->args[1] : node));
         else
             fail_at(ev, node, "`%s` needs the form `name = value`", quote(ev, node));
@@ -93,7 +95,8 @@ static Args with_first(Evaluator *ev, Value *first, const Args *rest) {
 Value *eval_call(Evaluator *ev, Node *node, Value *first) {
     Value *callee = eval_value(ev, node->args[0]);
     const Function *function = callee->kind == VALUE_FUNCTION ? callee->function : NULL;
-    Args args = eval_arguments(ev, node, function && function->takes_lazy && !function->is_extended);
+    Args args =
+        eval_arguments(ev, node, function && function->takes_lazy && !function->is_extended);
     if (first)
         args = with_first(ev, first, &args);
     return call(ev, callee, &args);
@@ -155,7 +158,8 @@ static void bind_keywords(Evaluator *ev, const Method *method, Value *given, Sol
         if (parameter->is_splat && !others)
             others = make_named_tuple(ev, make_tuple(ev, NULL, 0), NULL);
         bind_local(ev, parameter->target,
-                   parameter->is_splat ? others : keyword_value(ev, method, parameter, given, solution));
+                   parameter->is_splat ? others
+                                       : keyword_value(ev, method, parameter, given, solution));
     }
 }
 
@@ -206,12 +210,11 @@ static void refuse_deep_recursion(Evaluator *ev, const Frame *frame) {
             in_kernel(ev) ? "; in a kernel, recursion must unfold at compile time" : "");
 }
 
-Value *run_method(Evaluator *ev, const Choice *choice, const Args *args,
-                  BodyRunner *runner) {
+Value *run_method(Evaluator *ev, const Choice *choice, const Args *args, BodyRunner *runner) {
     Place outer = ev->place;
     Method *method = choice->method;
-    Frame frame = {method, outer.frame, args, join_begin(ev), outer.frame ? outer.frame->depth + 1 : 1};
-    frame.activation = outer.activation;
+    Frame frame = {method, outer.frame, args, join_begin(ev), .activation = outer.activation};
+    frame.depth = outer.frame ? outer.frame->depth + 1 : 1;
     frame.is_outlined = !outer.frame || outer.frame->activation != outer.activation;
     frame.is_outlined &= outer.activation->caller && !outer.activation->is_implicit;
     refuse_deep_recursion(ev, &frame);
@@ -237,7 +240,8 @@ static bool recurses(Evaluator *ev, const Method *method, const Args *args) {
     for (const Frame *frame = ev->place.frame; frame; frame = frame->caller) {
         bool is_same = frame->method == method && frame->args->values.count == args->values.count;
         for (int i = 0; is_same && i < args->values.count; i++)
-            is_same = type_of(ev, frame->args->values.items[i]) == type_of(ev, args->values.items[i]);
+            is_same =
+                type_of(ev, frame->args->values.items[i]) == type_of(ev, args->values.items[i]);
         if (is_same)
             return true;
     }
@@ -250,8 +254,8 @@ static bool is_simple(Evaluator *ev, const Node *node, bool allows_any_call) {
     if (node->kind == NODE_FOR || node->kind == NODE_WHILE || node->kind == NODE_MACROCALL ||
         node->kind == NODE_GLOBAL || (node->kind == NODE_UPDATE && *node->name == '.'))
         return false;
-    if ((node->kind == NODE_ASSIGN || node->kind == NODE_UPDATE) && node->args[0]->kind != NODE_NAME &&
-        !allows_any_call)
+    if ((node->kind == NODE_ASSIGN || node->kind == NODE_UPDATE) &&
+        node->args[0]->kind != NODE_NAME && !allows_any_call)
         return false;
     if (node->kind == NODE_NAME && !allows_any_call) {
         const Binding *binding = find_binding(ev, node);
@@ -289,7 +293,8 @@ static bool should_inline(Evaluator *ev, Method *method, const Args *args) {
     bool all_static = args->values.count > 0;
     for (int i = 0; i < args->values.count; i++)
         all_static &= is_static(args->values.items[i]);
-    return method->is_short || method->scope->parent || (all_static && is_simple(ev, method->body, true));
+    return method->is_short || method->scope->parent ||
+           (all_static && is_simple(ev, method->body, true));
 }
 
 static Value *invoke(Evaluator *ev, const Choice *choice, const Args *args) {
@@ -297,8 +302,8 @@ static Value *invoke(Evaluator *ev, const Choice *choice, const Args *args) {
     if (!method->body)
         return construct(ev, choice, args);
     if (method->kernel)
-        fail(ev, "`%s` is a kernel, so it must be launched: write `@parallel %s(...)`", method->name,
-             method->name);
+        fail(ev, "`%s` is a kernel, so it must be launched: write `@parallel %s(...)`",
+             method->name, method->name);
     if (!method->span.source->is_stdlib && !in_kernel(ev) && !ev->place.at_compile_time)
         remember_arguments(ev, method, args);
     Value *result = should_inline(ev, method, args) ? NULL : call_outlined(ev, choice, args);
@@ -315,7 +320,8 @@ typedef struct Alternative {
 static Value *call_alternative(Evaluator *ev, void *data) {
     const Alternative *alternative = data;
     Args args = *alternative->args;
-    args.values.items = arena_copy(ev->arena, args.values.items, (size_t)args.values.count * sizeof(Value *));
+    args.values.items =
+        arena_copy(ev->arena, args.values.items, (size_t)args.values.count * sizeof(Value *));
     args.values.items[alternative->position] = alternative->argument;
     return call(ev, alternative->callee, &args);
 }
@@ -334,7 +340,8 @@ static Value *call_with_optional(Evaluator *ev, Value *callee, const Args *args,
 
 static Value *call_builtin(Evaluator *ev, const BuiltinEntry *builtin, const Args *args) {
     int count = args->values.count;
-    if (!builtin || args->keywords || count < builtin->least || (builtin->most >= 0 && count > builtin->most))
+    if (!builtin || args->keywords || count < builtin->least ||
+        (builtin->most >= 0 && count > builtin->most))
         return NULL;
     bool in_stdlib = ev->place.in_stdlib;
     ev->place.in_stdlib = true;

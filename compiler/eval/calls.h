@@ -15,8 +15,7 @@ Value *eval_keywords(Evaluator *ev, Value *record, Node *const *nodes, int count
 Value *call(Evaluator *ev, Value *callee, const Args *args);
 
 /* Evaluates a method in place. A kernel has a `runner` for its body; others give NULL. */
-Value *run_method(Evaluator *ev, const Choice *choice, const Args *args,
-                  BodyRunner *runner);
+Value *run_method(Evaluator *ev, const Choice *choice, const Args *args, BodyRunner *runner);
 
 Value *base_value(Evaluator *ev, const char *name);
 Value *convert_value(Evaluator *ev, Value *type, Value *value);

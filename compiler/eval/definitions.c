@@ -38,7 +38,9 @@ static void read_signature(Evaluator *ev, Method *method, Node *signature, bool 
 
 static void refuse_conditional_definition(Evaluator *ev, Name name) {
     if (ev->place.block != ev->top_level && !ev->place.scope->module->path)
-        fail(ev, "`%s` is defined under a condition that is only known at run time; use `@static if`", name);
+        fail(ev,
+             "`%s` is defined under a condition that is only known at run time; use `@static if`",
+             name);
 }
 
 /* Definitions at top level are never undone, so they pass the trail by. */
@@ -49,7 +51,8 @@ static void define_name(Evaluator *ev, const Node *name, Value *value) {
     }
     Binding *binding = find_assignable(ev, name);
     if (binding && binding->value && binding->value->kind != VALUE_REFUSED)
-        fail_at(ev, name, "`%s` is already defined, as %s", name->name, describe(ev, binding->value));
+        fail_at(ev, name, "`%s` is already defined, as %s", name->name,
+                describe(ev, binding->value));
     binding = declare(ev, name);
     binding->value = value;
     binding->is_const = true;
@@ -59,12 +62,14 @@ static void define_name(Evaluator *ev, const Node *name, Value *value) {
 /* The function or type that a method with this name belongs to. */
 static Value *owner_of(Evaluator *ev, Node *name) {
     const Scope *scope = ev->place.scope;
-    const Binding *binding = scope->parent ? scope_find(scope, key_of(ev, name)) : find_assignable(ev, name);
+    const Binding *binding =
+        scope->parent ? scope_find(scope, key_of(ev, name)) : find_assignable(ev, name);
     if (!binding && !scope->in_function) {
         const Binding *global = find_binding(ev, name);
         binding = global && global->value && is_type(global->value) ? global : NULL;
     }
-    if (binding && binding->value && (binding->value->kind == VALUE_FUNCTION || is_type(binding->value)))
+    if (binding && binding->value &&
+        (binding->value->kind == VALUE_FUNCTION || is_type(binding->value)))
         return binding->value;
     Value *function = make_function(ev, name->name);
     define_name(ev, name, function);
@@ -94,8 +99,12 @@ Value *define_function(Evaluator *ev, Node *node, const Kernel *kernel) {
         return owner_of(ev, node->args[0]);
     }
     Method *method = NEW(ev->arena, Method);
-    *method = (Method){.span = node->span, .doc = ev->place.doc, .body = node->args[1], .kernel = kernel,
-                       .scope = ev->place.scope, .lexical = ev->place.lexical,
+    *method = (Method){.span = node->span,
+                       .doc = ev->place.doc,
+                       .body = node->args[1],
+                       .kernel = kernel,
+                       .scope = ev->place.scope,
+                       .lexical = ev->place.lexical,
                        .is_short = node->kind == NODE_ASSIGN};
     read_signature(ev, method, node->args[0], node->kind == NODE_ARROW);
     Value *owner = find_owner(ev, node, method);
@@ -141,8 +150,11 @@ Value *define_type_alias(Evaluator *ev, Node *node) {
 
 static void add_constructor(Evaluator *ev, Family *family, Value *callee, bool converts) {
     Method *method = NEW(ev->arena, Method);
-    *method = (Method){.name = family->name, .span = ev->place.where, .constructs = family,
-                       .takes_callee = true, .state = SIGNATURE_READY};
+    *method = (Method){.name = family->name,
+                       .span = ev->place.where,
+                       .constructs = family,
+                       .takes_callee = true,
+                       .state = SIGNATURE_READY};
     PUSH(ev->arena, method->parameters, ((Parameter){.type = type_of(ev, callee)}));
     for (int i = 0; i < family->fields.count; i++)
         PUSH(ev->arena, method->parameters,
@@ -152,7 +164,8 @@ static void add_constructor(Evaluator *ev, Family *family, Value *callee, bool c
 
 /* `named` is the struct itself, or the twin that stands for `new` inside it. */
 static void add_constructors(Evaluator *ev, Family *family, Family *named) {
-    add_constructor(ev, family, make_type(ev, named, family->variables.items, family->variables.count), true);
+    add_constructor(ev, family,
+                    make_type(ev, named, family->variables.items, family->variables.count), true);
     add_constructor(ev, family, make_type(ev, named, NULL, 0), false);
 }
 
@@ -196,7 +209,8 @@ static void define_constructors(Evaluator *ev, Family *family, const Nodes *inne
 static Value *eval_supertype(Evaluator *ev, Node *node) {
     Value *super = eval_type(ev, node);
     if (super->kind != VALUE_TYPE || !super->family->is_abstract)
-        fail_at(ev, node, "only an abstract type can have subtypes, and `%s` is none", quote(ev, node));
+        fail_at(ev, node, "only an abstract type can have subtypes, and `%s` is none",
+                quote(ev, node));
     return super;
 }
 
@@ -257,7 +271,8 @@ Value *construct(Evaluator *ev, const Choice *choice, const Args *args) {
             fail(ev, "the parameter `%s` of `%s` must be given in braces",
                  family->variables.items[i]->name, family->name);
     }
-    return make_struct(ev, make_type(ev, family, parameters, family->variables.count), args->values.items + 1);
+    return make_struct(ev, make_type(ev, family, parameters, family->variables.count),
+                       args->values.items + 1);
 }
 
 /* The name that a docstring of the standard library is about. */

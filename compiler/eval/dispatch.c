@@ -64,7 +64,8 @@ static void check_parameters(Evaluator *ev, const Method *method) {
         if (parameter->target)
             each_target(ev, parameter->target, refuse_twin, &seen);
         if (i && parameter[-1].is_splat)
-            fail(ev, "only the last parameter of `%s` can gather the rest with `...`", method->name);
+            fail(ev, "only the last parameter of `%s` can gather the rest with `...`",
+                 method->name);
         if (i && parameter[-1].fallback && !parameter->fallback && !parameter->is_splat)
             fail(ev, "the parameters of `%s` that have defaults must come last", method->name);
     }
@@ -80,7 +81,8 @@ void read_parameters(Evaluator *ev, Method *method) {
     Node *call = method->call;
     if (method->takes_callee) {
         Node *callee = call->args[0];
-        Parameter parameter = callee->kind == NODE_TYPED ? read_parameter(ev, callee) : (Parameter){0};
+        Parameter parameter =
+            callee->kind == NODE_TYPED ? read_parameter(ev, callee) : (Parameter){0};
         PUSH(ev->arena, method->parameters, parameter);
     }
     for (int i = call->kind == NODE_CALL; i < call->count; i++) {
@@ -101,13 +103,15 @@ static Value *evaluate_signature(Evaluator *ev, void *data) {
     ev->place.at_compile_time = true;
     method->variables.count = 0;
     for (int i = 0; i < method->variable_nodes.count; i++)
-        PUSH(ev->arena, method->variables, declare_type_variable(ev, method->variable_nodes.items[i]));
+        PUSH(ev->arena, method->variables,
+             declare_type_variable(ev, method->variable_nodes.items[i]));
     for (int i = 0; i < method->parameters.count; i++) {
         Parameter *parameter = &method->parameters.items[i];
         if (i == 0 && method->takes_callee && !parameter->annotation)
             parameter->type = type_of(ev, eval_type(ev, method->call->args[0]));
         else
-            parameter->type = parameter->annotation ? eval_type(ev, parameter->annotation) : ev->types.any;
+            parameter->type =
+                parameter->annotation ? eval_type(ev, parameter->annotation) : ev->types.any;
         if (parameter->is_splat && !is_vararg(ev, parameter->type))
             parameter->type = make_type(ev, ev->types.vararg->family, &parameter->type, 1);
     }
@@ -170,7 +174,8 @@ static bool covers(Evaluator *ev, const Method *method, Value *const *types, int
     Value **patterns = method->parameters.count <= COUNT_OF(few)
                            ? few
                            : NEW_ARRAY(ev->arena, Value *, method->parameters.count);
-    return matches_all(ev, types, count, patterns, signature_for(method, count, patterns), solution);
+    return matches_all(ev, types, count, patterns, signature_for(method, count, patterns),
+                       solution);
 }
 
 static bool is_as_specific_for(Evaluator *ev, const Method *a, const Method *b, int count) {
@@ -191,7 +196,8 @@ static Value *type_at(const Evaluator *ev, const Method *method, int position) {
 
 /* Positive if `a` is to be preferred, negative if `b` is, and 0 if neither. */
 static int compare_methods(Evaluator *ev, const Method *a, const Method *b, int count) {
-    bool a_within_b = is_as_specific_for(ev, a, b, count), b_within_a = is_as_specific_for(ev, b, a, count);
+    bool a_within_b = is_as_specific_for(ev, a, b, count),
+         b_within_a = is_as_specific_for(ev, b, a, count);
     if (a_within_b || b_within_a)
         return a_within_b ? 1 : -1; /* of twins, the later one replaces the other */
     bool narrower = false, wider = false;
@@ -224,27 +230,29 @@ static _Noreturn void fail_no_method(Evaluator *ev, Value *callee, Function *fun
             prepare_signature(ev, function->methods.items[i]);
     const char *name = spell(ev, callee);
     ev->place.in_stdlib |= !only || only->span.source->is_stdlib;
-    const char *context = ev->place.in_stdlib
-                              ? format_text(ev->arena, ", in `%s`", span_quote(ev->arena, ev->place.where))
-                              : "";
+    const char *context = ev->place.in_stdlib ? format_text(ev->arena, ", in `%s`",
+                                                            span_quote(ev->arena, ev->place.where))
+                                              : "";
     if (only && !takes_count(only, count))
-        report_error(ev->workspace, ev->place.where, "`%s` takes %d argument%s, but is given %d", name,
-                     only->parameters.count, only->parameters.count == 1 ? "" : "s", count);
+        report_error(ev->workspace, ev->place.where, "`%s` takes %d argument%s, but is given %d",
+                     name, only->parameters.count, only->parameters.count == 1 ? "" : "s", count);
     else
         report_error(ev->workspace, ev->place.where, "`%s` has no method for (%s)%s", name,
                      list_types(ev, types + skip, count - skip), context);
     for (int i = 0; i < function->methods.count && !skip; i++)
         if (!function->methods.items[i]->span.source->is_stdlib)
-            report_note(ev->workspace, function->methods.items[i]->call->span, "`%s` is defined here", name);
+            report_note(ev->workspace, function->methods.items[i]->call->span,
+                        "`%s` is defined here", name);
     finish_failure(ev);
 }
 
 static void refuse_ambiguity(Evaluator *ev, const Method *best, const Method *rival, Value **types,
                              int count) {
-    if (best->span.source->is_stdlib || rival->span.source->is_stdlib || !best->body || !rival->body)
+    if (best->span.source->is_stdlib || rival->span.source->is_stdlib || !best->body ||
+        !rival->body)
         return;
-    report_error(ev->workspace, ev->place.where, "two methods of `%s` fit (%s) equally well", best->name,
-                 list_types(ev, types, count));
+    report_error(ev->workspace, ev->place.where, "two methods of `%s` fit (%s) equally well",
+                 best->name, list_types(ev, types, count));
     report_note(ev->workspace, best->span, "one is here");
     report_note(ev->workspace, rival->span, "the other is here");
     finish_failure(ev);

@@ -3,6 +3,7 @@
 #include "eval/flow.h"
 #include "eval/outline.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 Outcome attempt(Evaluator *ev, Task task, Value **result) {
@@ -35,7 +36,17 @@ static const char *compose(Evaluator *ev, const char *format, va_list arguments)
     return text_string(&text);
 }
 
+/* For work on the standard library, whose lines users are never shown. */
+static void trace_library(Evaluator *ev) {
+    if (!getenv("STENCILC_TRACE_STDLIB") || !ev->place.node)
+        return;
+    report_note(ev->workspace, ev->place.node->span, "while evaluating this");
+    for (const Frame *frame = ev->place.frame; frame; frame = frame->caller)
+        report_note(ev->workspace, frame->method->span, "in this method");
+}
+
 void finish_failure(Evaluator *ev) {
+    trace_library(ev);
     report_trace(ev->workspace, ev->place.trace);
     unwind(ev, error_count(ev->workspace) >= MOST_ERRORS ? ABORTED : FAILED);
 }
@@ -93,8 +104,10 @@ void tick(Evaluator *ev) {
     if (++ev->steps > MOST_STEPS)
         give_up(ev, "this takes too long to compile: is there an endless loop in a macro?");
     if (ev->arena->used > MOST_BYTES)
-        give_up(ev, "this takes over %d MB to compile: does a macro, loop or recursion unfold "
-                    "without end?", MOST_BYTES >> 20);
+        give_up(ev,
+                "this takes over %d MB to compile: does a macro, loop or recursion unfold "
+                "without end?",
+                MOST_BYTES >> 20);
 }
 
 bool is_users(const Node *node) {
@@ -108,8 +121,8 @@ const char *quote(Evaluator *ev, const Node *node) {
 }
 
 Checkpoint checkpoint(Evaluator *ev) {
-    return (Checkpoint){join_begin(ev), ev->workspace->diagnostics.count,
-                        ev->specializations.count, ev->failures};
+    return (Checkpoint){join_begin(ev), ev->workspace->diagnostics.count, ev->specializations.count,
+                        ev->failures};
 }
 
 void go_back(Evaluator *ev, const Checkpoint *checkpoint) {

@@ -66,12 +66,14 @@ static Value *run_exports(Evaluator *ev, void *unused) {
     return NULL;
 }
 
-static Evaluator *evaluator_new(Workspace *workspace, const Source *source, const EvalOptions *options,
-                                Lessons *lessons) {
+static Evaluator *evaluator_new(Workspace *workspace, const Source *source,
+                                const EvalOptions *options, Lessons *lessons) {
     Evaluator *ev = NEW(&workspace->arena, Evaluator);
-    *ev = (Evaluator){workspace, &workspace->arena, ir_module_new(workspace, source), options, lessons};
+    *ev = (Evaluator){workspace, &workspace->arena, ir_module_new(workspace, source), options,
+                      .lessons = lessons};
     ev->place.where = (Span){source, 0, 0};
-    ev->top_level = activate(ev, ir_function_new(ev->ir, "program", ev->place.where, 0), NULL)->function->body;
+    ev->top_level =
+        activate(ev, ir_function_new(ev->ir, "program", ev->place.where, 0), NULL)->function->body;
     return ev;
 }
 
@@ -99,7 +101,8 @@ IrModule *evaluate_program(Workspace *workspace, const Source *source, const Eva
         module = run_once(workspace, source, options, &lessons);
     }
     if (!module && !error_count(workspace))
-        report_error(workspace, (Span){source, 0, 0}, "evaluation stopped without a reason; this is a fault of stencilc");
+        report_error(workspace, (Span){source, 0, 0},
+                     "evaluation stopped without a reason; this is a fault of stencilc");
     if (!module || error_count(workspace))
         return NULL;
     ir_collect_functions(module);
@@ -115,7 +118,8 @@ static Value *load_everything(Evaluator *ev, void *unused) {
 }
 
 DocEntries stdlib_docs(Workspace *workspace, const EvalOptions *options) {
-    Evaluator *ev = evaluator_new(workspace, source_new(&workspace->arena, "stdlib", "", 0), options, &(Lessons){0});
+    Evaluator *ev = evaluator_new(workspace, source_new(&workspace->arena, "stdlib", "", 0),
+                                  options, &(Lessons){0});
     attempt(ev, (Task){load_everything, NULL}, NULL);
     return ev->docs;
 }

@@ -43,7 +43,8 @@ static Args make_arguments(Evaluator *ev, Entry *entry) {
         int last = entry->method->parameters.count - 1;
         const Node *target = entry->method->parameters.items[i < last ? i : last].target;
         const char *name = target && target->kind == NODE_NAME ? target->name : "unused";
-        PUSH(ev->arena, args.values, rebuild(ev, entry->called_with->items[i], name, add_parameter, NULL));
+        PUSH(ev->arena, args.values,
+             rebuild(ev, entry->called_with->items[i], name, add_parameter, NULL));
     }
     return args;
 }
@@ -81,9 +82,12 @@ static Value *build_entry(Evaluator *ev, void *data) {
     blame(ev, method->call);
     prepare_signature(ev, method);
     if (!entry->called_with && !entry->inference)
-        entry->inference = inference_new(ev, method, method->kernel && method->kernel->rank > ev->dimensions
-                                                         ? method->kernel->rank : ev->dimensions);
-    Value *extent = entry->is_ranged ? make_ranges(ev, method->kernel->rank) : make_tuple(ev, NULL, 0);
+        entry->inference = inference_new(ev, method,
+                                         method->kernel && method->kernel->rank > ev->dimensions
+                                             ? method->kernel->rank
+                                             : ev->dimensions);
+    Value *extent =
+        entry->is_ranged ? make_ranges(ev, method->kernel->rank) : make_tuple(ev, NULL, 0);
     Args args = make_arguments(ev, entry);
     entry->arguments = args.values;
     Choice choice = choose_own_method(ev, method, &args);
@@ -108,24 +112,30 @@ static Outcome build_refining(Evaluator *ev, Entry *entry) {
 }
 
 /* A file of kernels is there to be exported, so it must be. A program only loses an export. */
-static void explain_failure(Evaluator *ev, const Entry *entry, Outcome outcome, const Checkpoint *start) {
+static void explain_failure(Evaluator *ev, const Entry *entry, Outcome outcome,
+                            const Checkpoint *start) {
     const Method *method = entry->method;
     Span span = method->call->span;
     bool is_guessed = entry->inference && has_guesses(entry->inference);
-    const char *cause = outcome == NEEDS_PROGRAM ? "it uses a global that only has a value while the program runs"
-                                                 : first_error_since(ev, start);
+    const char *cause = outcome == NEEDS_PROGRAM
+                            ? "it uses a global that only has a value while the program runs"
+                            : first_error_since(ev, start);
     bool is_certain = !entry->called_with && (!is_guessed || (method->kernel && !ev->ir->main));
     if (ev->options->kernels_only || (is_certain && outcome != NEEDS_PROGRAM)) {
         if (outcome == NEEDS_PROGRAM)
-            report_error(ev->workspace, span, "`%s` cannot be exported: %s; pass that as an argument", method->name, cause);
+            report_error(ev->workspace, span,
+                         "`%s` cannot be exported: %s; pass that as an argument", method->name,
+                         cause);
         else if (is_guessed)
-            report_note(ev->workspace, span, "its types were inferred as `%s`; annotate those that are wrong",
+            report_note(ev->workspace, span,
+                        "its types were inferred as `%s`; annotate those that are wrong",
                         guessed_signature(ev, entry->inference));
         return;
     }
     go_back(ev, start);
     if (!entry->called_with && method->kernel)
-        report_warning(ev->workspace, span, "`%s` is never launched, and cannot be exported: %s", method->name, cause);
+        report_warning(ev->workspace, span, "`%s` is never launched, and cannot be exported: %s",
+                       method->name, cause);
 }
 
 static void add_entry(Evaluator *ev, Entries *entries, Method *method, Value *called_with) {
@@ -165,7 +175,8 @@ static const char *suffix_of(Evaluator *ev, const Entries *entries, const Entry 
         bool differs = false;
         for (int k = 0; k < entries->count; k++) {
             const Values *others = &entries->items[k].arguments;
-            differs |= i >= others->count || type_of(ev, others->items[i]) != type_of(ev, entry->arguments.items[i]);
+            differs |= i >= others->count ||
+                       type_of(ev, others->items[i]) != type_of(ev, entry->arguments.items[i]);
         }
         if (differs) {
             text_add(&text, text.length ? "_" : "");
@@ -180,8 +191,8 @@ static bool is_replaced(Evaluator *ev, const Function *function, int position) {
     for (int i = position + 1; i < function->methods.count; i++) {
         Method *later = function->methods.items[i];
         if (later->body != method->body && later->parameters.count == method->parameters.count &&
-            is_ready(ev, method) && is_ready(ev, later) &&
-            is_as_specific(ev, method, later) && is_as_specific(ev, later, method))
+            is_ready(ev, method) && is_ready(ev, later) && is_as_specific(ev, method, later) &&
+            is_as_specific(ev, later, method))
             return true;
     }
     return false;
@@ -192,8 +203,8 @@ static void export_function(Evaluator *ev, const Function *function) {
     for (int i = 0; i < function->methods.count; i++) {
         Method *method = function->methods.items[i];
         bool is_helper = !method->kernel && method->is_helper && !method->called_with.count;
-        if (method->span.source->is_stdlib || is_helper || (!method->kernel && ev->options->kernels_only) ||
-            is_replaced(ev, function, i))
+        if (method->span.source->is_stdlib || is_helper ||
+            (!method->kernel && ev->options->kernels_only) || is_replaced(ev, function, i))
             continue;
         for (int k = 0; k < method->called_with.count; k++)
             add_entry(ev, &entries, method, method->called_with.items[k]);
@@ -226,7 +237,8 @@ void export_definitions(Evaluator *ev) {
     for (int kernels = 1; kernels >= 0; kernels--)
         for (int i = 0; i < ev->definitions.count; i++) {
             Function *function = ev->definitions.items[i]->function;
-            bool extends_library = function->builtin || function->methods.items[0]->span.source->is_stdlib;
+            bool extends_library =
+                function->builtin || function->methods.items[0]->span.source->is_stdlib;
             if (map_get(&done, function) || extends_library || has_kernel(function) != kernels)
                 continue;
             map_put(ev->arena, &done, function, function);

@@ -41,6 +41,7 @@ static Value *visit(Evaluator *ev, Node *node, bool is_wanted) {
     Span where = ev->place.where;
     bool in_stdlib = ev->place.in_stdlib;
     blame(ev, node);
+    ev->place.node = node;
     tick(ev);
     if (++ev->place.depth > MOST_NESTED_NODES)
         give_up(ev, "calls, macros and brackets nest more than %d deep", MOST_NESTED_NODES);
@@ -123,8 +124,8 @@ static Value *pass_over(Evaluator *ev, Node *node) {
         ev->workspace->diagnostics.count = start.diagnostics;
         return ev->nothing;
     }
-    const char *reason = format_text(ev->arena, "has no value at compile time: %s",
-                                     first_error_since(ev, &start));
+    const char *reason =
+        format_text(ev->arena, "has no value at compile time: %s", first_error_since(ev, &start));
     go_back(ev, &start);
     each_assigned_name(ev, node, spoil_variable, (void *)reason);
     return ev->nothing;
@@ -188,7 +189,8 @@ static Value *eval_if(Evaluator *ev, Node *node, bool is_wanted) {
 /* The left side stays visible in the result, where it may bound the subscripts that follow. */
 static Value *short_circuit(Evaluator *ev, IrOp op, IrValue *left, Task right, bool is_wanted) {
     Task decided = {NULL, is_wanted ? make_bool(ev, op == IR_OR) : ev->nothing};
-    Value *value = op == IR_AND ? branch(ev, left, right, decided) : branch(ev, left, decided, right);
+    Value *value =
+        op == IR_AND ? branch(ev, left, right, decided) : branch(ev, left, decided, right);
     if (is_number(ev, value, IR_LOGICAL) && value->ir->op == IR_RESULT)
         return make_scalar(ev, ir_apply(ev->ir, op, left, value->ir, NULL));
     return value;
@@ -209,9 +211,9 @@ typedef struct Chain {
 static Value *eval_chain(Evaluator *ev, void *data) {
     const Chain *chain = data;
     Node **link = &chain->node->args[chain->operator];
-    Chain rest = {chain->node, chain->operator + 2, eval_value(ev, link[1])};
+    Chain rest = {chain->node, chain->operator+ 2, eval_value(ev, link[1])};
     Value *holds = CALL(ev, eval_value(ev, link[0]), chain->left, rest.left);
-    if (rest.operator + 1 >= chain->node->count)
+    if (rest.operator+ 1 >= chain->node->count)
         return holds;
     if (!is_number(ev, holds, IR_LOGICAL))
         fail(ev, "a comparison in this chain gives %s, not a Bool", describe(ev, holds));

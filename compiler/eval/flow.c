@@ -5,7 +5,6 @@
 #include "eval/types.h"
 #include "eval/values.h"
 
-
 bool in_kernel(const Evaluator *ev) {
     return ev->place.activation->function->rank > 0;
 }
@@ -73,11 +72,13 @@ void jump(Evaluator *ev, const Join *join, Value *result, bool is_break) {
 
 static void tabulate_changes(Evaluator *ev, Meeting *meeting) {
     int width = meeting->edges.count;
-    meeting->changes = NEW_ARRAY(ev->arena, Change, (size_t)meeting->bindings.count * (size_t)width);
+    meeting->changes =
+        NEW_ARRAY(ev->arena, Change, (size_t)meeting->bindings.count * (size_t)width);
     for (int row = 0; row < meeting->bindings.count; row++) {
         Binding *binding = meeting->bindings.items[row];
         for (int i = 0; i < width; i++)
-            meeting->changes[row * width + i] = (Change){binding, binding->value, binding->assigned_at};
+            meeting->changes[row * width + i] =
+                (Change){binding, binding->value, binding->assigned_at};
     }
     for (int i = 0; i < width; i++)
         for (int k = 0; k < meeting->edges.items[i].changes.count; k++) {
@@ -182,7 +183,8 @@ static _Noreturn void fail_changed_type(Evaluator *ev, const Value *conflict, co
                  "`%s` changes its type: it is given %s here; use another variable", name,
                  later ? second : first);
     if (places[!later].source)
-        report_note(ev->workspace, places[!later], "and it is given %s here", later ? first : second);
+        report_note(ev->workspace, places[!later], "and it is given %s here",
+                    later ? first : second);
     finish_failure(ev);
 }
 
@@ -203,7 +205,8 @@ void refuse_unusable(Evaluator *ev, Value *value, const char *name) {
     }
     if (value->assignments && value->assignments[1].source)
         fail_changed_type(ev, value, name, first, second);
-    fail(ev, "`%s` has no single type: it is %s on one path, and %s on another", name, first, second);
+    fail(ev, "`%s` has no single type: it is %s on one path, and %s on another", name, first,
+         second);
 }
 
 /* Chooses between two values without a branch, or returns NULL. */
@@ -213,7 +216,8 @@ static Value *select_value(Evaluator *ev, IrValue *condition, Value *a, Value *b
     if (a->kind == VALUE_LEAF) {
         bool can_select = ir_is(a->ir->type, IR_PLAIN) && ir_is_visible(a->ir, ev->place.block) &&
                           ir_is_visible(b->ir, ev->place.block);
-        return can_select ? make_leaf(ev, a->type, ir_select(ev->ir, condition, a->ir, b->ir)) : NULL;
+        return can_select ? make_leaf(ev, a->type, ir_select(ev->ir, condition, a->ir, b->ir))
+                          : NULL;
     }
     if (a->kind != VALUE_RECORD)
         return NULL;
@@ -248,8 +252,8 @@ static Value *merge(Evaluator *ev, const Meeting *meeting, const Change *row, Ir
     for (int i = 0; i < meeting->edges.count && carrier.variables.count; i++)
         store_carried(ev, &carrier, row[i].value, meeting->edges.items[i].block);
     Value *merged = load_carried(ev, &carrier);
-    if (condition && merged && merged->kind == VALUE_MAYBE && is_defined(row[!row[0].value].value) &&
-        !(row[0].value && row[1].value))
+    if (condition && merged && merged->kind == VALUE_MAYBE &&
+        is_defined(row[!row[0].value].value) && !(row[0].value && row[1].value))
         merged->items[0] = make_scalar(ev, row[0].value ? condition : negate(ev, condition));
     return merged;
 }
@@ -280,7 +284,8 @@ static Value *run_arm(Evaluator *ev, void *task) {
     return run_task(ev, *(Task *)task);
 }
 
-/* `if c; leave; else rest end` becomes `if c; leave; end; rest`, where the rest's values are known. */
+/* `if c; leave; else rest end` becomes `if c; leave; end; rest`, where the rest's values are known.
+ */
 static void hoist_live_arm(Evaluator *ev, IrStmt *stmt, Edge *live) {
     if (live->block == stmt->body) {
         stmt->body = stmt->otherwise;
@@ -356,7 +361,8 @@ Value *run_to_join(Evaluator *ev, const Join *join, Task task) {
     Meeting meeting = meet(ev, join);
     if (outcome != COMPLETED && outcome != DIVERGED)
         unwind(ev, outcome);
-    if (!meeting.edges.count || (meeting.edges.count == 1 && meeting.edges.items->block == join->block))
+    if (!meeting.edges.count ||
+        (meeting.edges.count == 1 && meeting.edges.items->block == join->block))
         return merge_all(ev, &meeting, NULL);
     return merge_through_scope(ev, join, &meeting);
 }

@@ -14,7 +14,8 @@
 
 Node *only_argument(Evaluator *ev, Node *call) {
     if (call->count != 2)
-        fail(ev, "`%s` takes 1 argument, but is given %d", quote(ev, call->args[0]), call->count - 1);
+        fail(ev, "`%s` takes 1 argument, but is given %d", quote(ev, call->args[0]),
+             call->count - 1);
     return call->args[1];
 }
 
@@ -86,7 +87,7 @@ static Node *dot_call(Evaluator *ev, Node *call) {
 }
 
 static Name with_dot(Evaluator *ev, const char *operator) {
-    return intern(ev->workspace, format_text(ev->arena, ".%s", operator + (*operator == '.')));
+    return intern(ev->workspace, format_text(ev->arena, ".%s", operator+(*operator== '.')));
 }
 
 static Node *add_dots(Evaluator *ev, Node *node) {
@@ -99,13 +100,14 @@ static Node *add_dots(Evaluator *ev, Node *node) {
     if (node->kind == NODE_CALL)
         return dot_call(ev, node);
     Node *copy = copy_node(ev, node);
-    bool keeps_first = node->kind == NODE_FOR || node->kind == NODE_LET || node->kind == NODE_FUNCTION ||
+    bool keeps_first = node->kind == NODE_FOR || node->kind == NODE_LET ||
+                       node->kind == NODE_FUNCTION ||
                        (node->kind == NODE_ASSIGN && is_signature(node->args[0]));
     for (int i = keeps_first; i < node->count; i++)
         copy->args[i] = add_dots(ev, node->args[i]);
     for (int i = 1; node->kind == NODE_COMPARISON && i < node->count; i += 2)
         if (node->args[i]->kind == NODE_NAME)
-            copy->args[i] = make_name(ev, with_dot(ev, node->args[i]->name));
+            copy->args[i] = name_node(ev, with_dot(ev, node->args[i]->name));
     if (node->kind == NODE_AND || node->kind == NODE_OR)
         copy->kind = node->kind == NODE_AND ? NODE_DOT_AND : NODE_DOT_OR;
     if ((node->kind == NODE_ASSIGN && !keeps_first) || node->kind == NODE_UPDATE) {
@@ -155,7 +157,7 @@ static Value *form_line(Evaluator *ev, Node *call) {
 }
 
 const FormEntry base_forms[] = {
-    {"@static", form_static}, {"@views", form_views},          {"@view", form_view},
-    {"@__dot__", form_dots},  {"@isdefined", form_is_defined}, {"@__FILE__", form_file},
-    {"@__DIR__", form_folder}, {"@__LINE__", form_line},       {0},
+    {"@static", form_static},  {"@views", form_views},          {"@view", form_view},
+    {"@__dot__", form_dots},   {"@isdefined", form_is_defined}, {"@__FILE__", form_file},
+    {"@__DIR__", form_folder}, {"@__LINE__", form_line},        {0},
 };

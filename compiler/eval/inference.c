@@ -2,9 +2,9 @@
 
 #include "eval/calls.h"
 #include "eval/definitions.h"
+#include "eval/errors.h"
 #include "eval/outline.h"
 #include "eval/scopes.h"
-#include "eval/errors.h"
 #include "eval/values.h"
 
 #include <string.h>
@@ -27,7 +27,7 @@ struct Inference {
     int dimensions;
     bool has_guesses;
     Guess root;
-    Activation *activation;  /* whose parameters `leaves` describes */
+    Activation *activation; /* whose parameters `leaves` describes */
     LIST(Guess *) leaves;
     Values arguments;
 };
@@ -88,9 +88,11 @@ static void constrain_array(Evaluator *ev, Guess *guess, Value *pattern) {
 
 static void constrain(Evaluator *ev, Guess *guess, Value *pattern) {
     const Types *types = &ev->types;
-    Value *number = ev->inference->method->kernel ? ev->inference->method->kernel->number_type : NULL;
+    Value *number =
+        ev->inference->method->kernel ? ev->inference->method->kernel->number_type : NULL;
     number = number ? number : types->scalars[IR_F64];
-    while (is_type(pattern) && (pattern->kind != VALUE_TYPE || (pattern->family == types->union_of->family && pattern->count)))
+    while (is_type(pattern) && (pattern->kind != VALUE_TYPE ||
+                                (pattern->family == types->union_of->family && pattern->count)))
         pattern = pattern->items[pattern->kind == VALUE_WHERE];
     guess->is_free = pattern == types->any || !is_type(pattern);
     guess->shape = FIXED;
@@ -102,7 +104,8 @@ static void constrain(Evaluator *ev, Guess *guess, Value *pattern) {
         guess->type = types->scalars[IR_I64];
     } else if (is_subtype(ev, types->scalars[IR_STRING], pattern)) {
         guess->type = types->scalars[IR_STRING];
-    } else if (pattern->family == types->array->family || pattern->family == types->abstract_array->family) {
+    } else if (pattern->family == types->array->family ||
+               pattern->family == types->abstract_array->family) {
         constrain_array(ev, guess, pattern);
     } else if (pattern->family == types->tuple->family) {
         constrain_tuple(ev, guess, pattern);
@@ -111,7 +114,8 @@ static void constrain(Evaluator *ev, Guess *guess, Value *pattern) {
         guess->is_free = !pattern->count || !is_tuple(ev, pattern->items[0]);
         for (int i = 0; !guess->is_free && i < pattern->items[0]->count; i++) {
             const Value *items = pattern->count > 1 ? pattern->items[1] : NULL;
-            bool is_typed = items && items->kind == VALUE_TYPE && items->count == pattern->items[0]->count;
+            bool is_typed =
+                items && items->kind == VALUE_TYPE && items->count == pattern->items[0]->count;
             add_part(ev, guess, known_text(ev, pattern->items[0]->items[i], "a field's name"),
                      is_typed && !is_vararg(ev, items->items[i]) ? items->items[i] : NULL);
         }
@@ -120,15 +124,18 @@ static void constrain(Evaluator *ev, Guess *guess, Value *pattern) {
     } else if (pattern->family->is_struct) {
         constrain_struct(ev, guess, pattern);
     }
-    ev->inference->has_guesses |= guess->shape == OPEN || (guess->shape == ARRAY && guess->certainty != RANK_EXACT);
+    ev->inference->has_guesses |=
+        guess->shape == OPEN || (guess->shape == ARRAY && guess->certainty != RANK_EXACT);
 }
 
 Inference *inference_new(Evaluator *ev, const Method *method, int dimensions) {
     Inference *inference = ev->inference = NEW(ev->arena, Inference);
-    *inference = (Inference){method, dimensions ? dimensions : 1};
+    *inference = (Inference){.method = method, .dimensions = dimensions ? dimensions : 1};
     for (int i = 0; i < method->parameters.count; i++) {
         const Parameter *parameter = &method->parameters.items[i];
-        Name name = parameter->target && parameter->target->kind == NODE_NAME ? parameter->target->name : "unused";
+        Name name = parameter->target && parameter->target->kind == NODE_NAME
+                        ? parameter->target->name
+                        : "unused";
         if (!parameter->is_splat)
             add_part(ev, &inference->root, name, parameter->type);
     }
@@ -141,16 +148,20 @@ static Value *new_leaf(Evaluator *ev, Guess *guess, Value *type, IrType ir, cons
 }
 
 static _Noreturn void fail_to_infer(Evaluator *ev, const char *name, Value *type) {
-    fail(ev, "C cannot pass `%s`, of the type `%s`; annotate it with a concrete type, such as `%s::Data.Number`",
+    fail(ev,
+         "C cannot pass `%s`, of the type `%s`; annotate it with a concrete type, such as "
+         "`%s::Data.Number`",
          name, spell(ev, type), name);
 }
 
 /* The library knows how an array of this element is stored. */
 static Value *realize_array(Evaluator *ev, Guess *guess, const char *name) {
     Value *element = guess->parts.items[0]->type;
-    if (!element || (element->family->is_struct && element->count < element->family->variables.count))
+    if (!element ||
+        (element->family->is_struct && element->count < element->family->variables.count))
         fail_to_infer(ev, name, element ? element : ev->types.array);
-    Value *type = array_type(ev, element, guess->rank), *storage = CALL_BASE(ev, "_storage_type", type);
+    Value *type = array_type(ev, element, guess->rank),
+          *storage = CALL_BASE(ev, "_storage_type", type);
     IrType ir = {storage->items[0]->family->scalar, (int)storage->items[1]->ir->integer};
     if (ir.rank > IR_MAX_RANK)
         fail_to_infer(ev, name, type);
@@ -164,8 +175,10 @@ static Value *realize_struct(Evaluator *ev, const Guess *guess, Value **parts, c
     for (int i = 0; i < family->fields.count; i++)
         matches(ev, type_of(ev, parts[i]), family->field_types.items[i], &solution);
     for (int i = 0; i < family->variables.count; i++) {
-        bool is_given = i < guess->type->count && guess->type->items[i]->kind != VALUE_TYPE_VARIABLE;
-        parameters[i] = is_given ? guess->type->items[i] : solved(&solution, family->variables.items[i]);
+        bool is_given =
+            i < guess->type->count && guess->type->items[i]->kind != VALUE_TYPE_VARIABLE;
+        parameters[i] =
+            is_given ? guess->type->items[i] : solved(&solution, family->variables.items[i]);
         if (!parameters[i])
             fail_to_infer(ev, name, guess->type);
     }
@@ -187,10 +200,12 @@ static Value *realize(Evaluator *ev, Guess *guess, const char *name) {
     Value *record = NULL;
     for (int i = 0; i < guess->parts.count; i++) {
         Name field = guess->names.items[i];
-        parts[i] = realize(ev, guess->parts.items[i], field ? format_text(ev->arena, "%s_%s", name, field)
-                                                            : format_text(ev->arena, "%s_%d", name, i + 1));
+        parts[i] = realize(ev, guess->parts.items[i],
+                           field ? format_text(ev->arena, "%s_%s", name, field)
+                                 : format_text(ev->arena, "%s_%d", name, i + 1));
         if (guess->shape == RECORD)
-            record = with_field(ev, record, field ? field : intern(ev->workspace, "unused"), parts[i]);
+            record =
+                with_field(ev, record, field ? field : intern(ev->workspace, "unused"), parts[i]);
     }
     if (guess->shape == STRUCT)
         return realize_struct(ev, guess, parts, name);
@@ -205,7 +220,8 @@ Args guessed_arguments(Evaluator *ev, Inference *inference) {
         PUSH(ev->arena, inference->leaves, NULL);
     inference->arguments = (Values){0};
     for (int i = 0; i < inference->root.parts.count; i++)
-        PUSH(ev->arena, inference->arguments, realize(ev, inference->root.parts.items[i], inference->root.names.items[i]));
+        PUSH(ev->arena, inference->arguments,
+             realize(ev, inference->root.parts.items[i], inference->root.names.items[i]));
     return (Args){.values = inference->arguments};
 }
 
@@ -230,10 +246,15 @@ static Guess *guess_of_leaf(const Evaluator *ev, const IrValue *leaf) {
         return array && array->shape == ARRAY ? array->parts.items[0] : NULL;
     }
     const Activation *activation = ev->place.activation;
-    for (; activation && leaf && leaf->op == IR_PARAM && leaf->integer >= 0; activation = activation->caller) {
+    for (; activation && leaf && leaf->op == IR_PARAM && leaf->integer >= 0;
+         activation = activation->caller) {
         if (activation == ev->inference->activation)
-            return leaf->integer < ev->inference->leaves.count ? ev->inference->leaves.items[leaf->integer] : NULL;
-        leaf = leaf->integer < activation->arguments.count ? activation->arguments.items[leaf->integer] : NULL;
+            return leaf->integer < ev->inference->leaves.count
+                       ? ev->inference->leaves.items[leaf->integer]
+                       : NULL;
+        leaf = leaf->integer < activation->arguments.count
+                   ? activation->arguments.items[leaf->integer]
+                   : NULL;
     }
     return NULL;
 }
@@ -243,10 +264,11 @@ static Guess *guess_of(const Evaluator *ev, const Value *value) {
         return NULL;
     if (value->kind == VALUE_LEAF)
         return guess_of_leaf(ev, value->ir);
-    const Guess *first = value->kind == VALUE_RECORD && value->count ? guess_of(ev, value->items[0]) : NULL;
+    const Guess *first =
+        value->kind == VALUE_RECORD && value->count ? guess_of(ev, value->items[0]) : NULL;
     Guess *whole = first ? first->parent : NULL;
-    bool is_whole = whole && whole->parent && whole->shape != ARRAY && whole->parts.count == value->count &&
-                    whole->parts.items[0] == first;
+    bool is_whole = whole && whole->parent && whole->shape != ARRAY &&
+                    whole->parts.count == value->count && whole->parts.items[0] == first;
     return is_whole ? whole : NULL;
 }
 
@@ -271,7 +293,8 @@ static void make_integer(Evaluator *ev, const IrValue *value, int depth) {
     Guess *guess = guess_of_leaf(ev, value);
     if (is_open(guess))
         fix(ev, guess, IR_I64);
-    for (int i = 0; i < value->count && (!(ir_ops[value->op].flags & IR_LIBM) || value->op == IR_FMOD); i++)
+    for (int i = 0;
+         i < value->count && (!(ir_ops[value->op].flags & IR_LIBM) || value->op == IR_FMOD); i++)
         make_integer(ev, value->operands[i], depth + 1);
 }
 
@@ -288,7 +311,8 @@ void infer_bool(Evaluator *ev, Value *value) {
 
 void infer_array(Evaluator *ev, Value *value, int least_rank) {
     Guess *guess = guess_of(ev, value);
-    int rank = ev->inference && ev->inference->dimensions > least_rank ? ev->inference->dimensions : least_rank;
+    int rank = ev->inference && ev->inference->dimensions > least_rank ? ev->inference->dimensions
+                                                                       : least_rank;
     if (!can_be_anything(guess))
         return;
     make_array(ev, guess, NULL, rank, RANK_ASSUMED);
@@ -329,13 +353,15 @@ void infer_subscripted(Evaluator *ev, Value *value, Values subscripts, const Val
     for (int i = 0; i < subscripts.count; i++)
         count += (int)CALL_BASE(ev, "_axis_count", subscripts.items[i])->ir->integer;
     bool is_fixed = subscripts.count == 1 && !stored && is_constant(subscripts.items[0]) &&
-                    is_number(ev, subscripts.items[0], IR_INTEGER) && subscripts.items[0]->ir->integer >= 1 &&
+                    is_number(ev, subscripts.items[0], IR_INTEGER) &&
+                    subscripts.items[0]->ir->integer >= 1 &&
                     subscripts.items[0]->ir->integer <= MOST_PARTS;
     if (is_fixed)
         infer_tuple(ev, value, (int)subscripts.items[0]->ir->integer);
     if (guess->shape == ARRAY)
         infer_rank(ev, guess, count);
-    if (can_be_anything(guess) || (guess->shape == TUPLE && guess->is_free && !guess->type && (stored || count > 1))) {
+    if (can_be_anything(guess) ||
+        (guess->shape == TUPLE && guess->is_free && !guess->type && (stored || count > 1))) {
         make_array(ev, guess, NULL, count, count > 1 ? RANK_EXACT : RANK_AT_LEAST);
         unwind(ev, REFINED);
     }
@@ -343,7 +369,8 @@ void infer_subscripted(Evaluator *ev, Value *value, Values subscripts, const Val
 
 void infer_field(Evaluator *ev, Value *value, Name field) {
     Guess *guess = guess_of(ev, value);
-    if (!can_be_anything(guess) && !(guess && guess->shape == RECORD && guess->is_free && guess->parts.count < MOST_PARTS))
+    if (!can_be_anything(guess) &&
+        !(guess && guess->shape == RECORD && guess->is_free && guess->parts.count < MOST_PARTS))
         return;
     if (guess->shape != RECORD || !guess->names.items[0])
         reshape(guess, RECORD);

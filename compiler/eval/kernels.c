@@ -15,9 +15,18 @@
 #include <string.h>
 
 /* These tune ParallelStencil's GPU code or drop its checks. None changes a result. */
-static const char *const hints[] = {"inbounds", "memopt",    "loopdim",       "loopsize",
-                                    "optvars",  "optranges", "useshmemhalos", "optimize_halo_read",
-                                    "shmem",    "stream",    "configcall",    "metadata_module",
+static const char *const hints[] = {"inbounds",
+                                    "memopt",
+                                    "loopdim",
+                                    "loopsize",
+                                    "optvars",
+                                    "optranges",
+                                    "useshmemhalos",
+                                    "optimize_halo_read",
+                                    "shmem",
+                                    "stream",
+                                    "configcall",
+                                    "metadata_module",
                                     "metadata_function"};
 
 static bool is_option(const Node *node) {
@@ -32,9 +41,11 @@ static void require_hint(Evaluator *ev, const Node *option) {
             return;
         suggestion_consider(&suggestion, hints[i]);
     }
-    if (!strcmp(name->name, "padding") && option->args[1]->kind == NODE_BOOL && !option->args[1]->integer)
+    if (!strcmp(name->name, "padding") && option->args[1]->kind == NODE_BOOL &&
+        !option->args[1]->integer)
         return;
-    fail_at(ev, name, "the option `%s` is not supported%s", name->name, suggestion_text(ev->arena, &suggestion));
+    fail_at(ev, name, "the option `%s` is not supported%s", name->name,
+            suggestion_text(ev->arena, &suggestion));
 }
 
 static Nodes read_indices(Evaluator *ev, Node *list) {
@@ -44,13 +55,16 @@ static Nodes read_indices(Evaluator *ev, Node *list) {
     bool is_sound = indices.count >= 1 && indices.count <= IR_MAX_RANK;
     for (int i = 0; i < indices.count; i++) {
         const Node *index = indices.items[i];
-        is_sound &= (index->kind == NODE_SPLAT && indices.count == 1 ? index->args[0] : index)->kind == NODE_NAME;
+        is_sound &=
+            (index->kind == NODE_SPLAT && indices.count == 1 ? index->args[0] : index)->kind ==
+            NODE_NAME;
         for (int k = 0; is_sound && k < i; k++)
             if (indices.items[k]->name == index->name)
                 fail_at(ev, index, "the index `%s` appears twice", index->name);
     }
     if (!is_sound)
-        fail_at(ev, list, "`@parallel_indices` needs names for its indices, such as `(ix, iy)` or `(I...)`");
+        fail_at(ev, list,
+                "`@parallel_indices` needs names for its indices, such as `(ix, iy)` or `(I...)`");
     return indices;
 }
 
@@ -64,16 +78,19 @@ typedef struct Definition {
 static void refuse_index_as_parameter(Evaluator *ev, const Method *method) {
     for (int i = 0; i < method->kernel->indices.count; i++)
         for (int k = 0; k < method->parameters.count; k++) {
-            const Node *index = method->kernel->indices.items[i], *target = method->parameters.items[k].target;
-            if (target && target->kind == NODE_NAME && index->kind == NODE_NAME && target->name == index->name)
+            const Node *index = method->kernel->indices.items[i],
+                       *target = method->parameters.items[k].target;
+            if (target && target->kind == NODE_NAME && index->kind == NODE_NAME &&
+                target->name == index->name)
                 fail_at(ev, target, "`%s` is both an index and a parameter", index->name);
         }
 }
 
 static void define_for_rank(Evaluator *ev, const Definition *definition, int64_t rank) {
     if (rank < 1 || rank > IR_MAX_RANK)
-        fail(ev, rank ? "a kernel has 1 to 7 dimensions"
-                      : "the number of dimensions is not known; give it in `@init_parallel_stencil`");
+        fail(ev,
+             rank ? "a kernel has 1 to 7 dimensions"
+                  : "the number of dimensions is not known; give it in `@init_parallel_stencil`");
     Kernel *kernel = arena_copy(ev->arena, &definition->kernel, sizeof *kernel);
     kernel->rank = (int)rank;
     Value *function = define_function(ev, definition->function, kernel);
@@ -98,7 +115,7 @@ static void define_for_rank(Evaluator *ev, const Definition *definition, int64_t
 
 Value *eval_ndims(Evaluator *ev, Node *dollar) {
     const Node *name = dollar->args[0];
-    Binding *binding = find_binding(ev, make_name(ev, "$ndims"));
+    Binding *binding = find_binding(ev, name_node(ev, "$ndims"));
     if (name->kind != NODE_NAME || strcmp(name->name, "ndims") != 0 || !binding)
         fail(ev, "`$` only has a meaning inside a quoted expression or a string");
     return binding->value;
@@ -106,7 +123,7 @@ Value *eval_ndims(Evaluator *ev, Node *dollar) {
 
 static Value *define_kernel(Evaluator *ev, Node *call, Node *function, bool has_indices) {
     ev->insists = ev->is_passing_over;
-    Definition definition = {function, {.number_type = ev->number_type}};
+    Definition definition = {.function = function, .kernel = {.number_type = ev->number_type}};
     if (has_indices)
         definition.kernel.indices = read_indices(ev, call->args[1]);
     for (int i = 1 + has_indices; i < call->count - 1; i++) {
@@ -172,26 +189,32 @@ static bool updates_in_place(const IrFunction *kernel, const IrBlock *block) {
 /* A range with more axes than the kernel has indices repeats each point. Once is enough, unless
  * the repeats would build on each other, which is a race. */
 void launch(Evaluator *ev, const Choice *choice, const Args *args, Value *extent) {
-    Value *range = usable(ev, CALL_BASE(ev, "_launch_range", make_int(ev, choice->method->kernel->rank), extent,
-                                        make_tuple(ev, args->values.items, args->values.count)));
+    Value *range =
+        usable(ev, CALL_BASE(ev, "_launch_range", make_int(ev, choice->method->kernel->rank),
+                             extent, make_tuple(ev, args->values.items, args->values.count)));
     IrStmt *stmt = launch_kernel(ev, choice, args, range->items[0], run_kernel_body);
     IrValue *is_once = range->items[1]->ir;
-    if ((ir_is_const(is_once) && is_once->integer) || !updates_in_place(stmt->callee, stmt->callee->body))
+    if ((ir_is_const(is_once) && is_once->integer) ||
+        !updates_in_place(stmt->callee, stmt->callee->body))
         return;
     ir_remove(stmt);
-    check_at_run_time(ev, is_once, "the range has more axes than the kernel has indices, so its points "
-                                   "would race to update the same elements");
+    check_at_run_time(ev, is_once,
+                      "the range has more axes than the kernel has indices, so its points "
+                      "would race to update the same elements");
     ir_insert(ev->place.block, ev->place.block->last, stmt);
 }
 
 /* Of twins that differ in `ndims` alone, the arrays' rank picks one. */
 static Choice choose_kernel(Evaluator *ev, Value *callee, const Args *args) {
     Choice choice = choose_method(ev, callee, args);
-    int64_t rank = CALL_BASE(ev, "_highest_rank", make_tuple(ev, args->values.items, args->values.count))->ir->integer;
+    int64_t rank =
+        CALL_BASE(ev, "_highest_rank", make_tuple(ev, args->values.items, args->values.count))
+            ->ir->integer;
     for (int i = 0; i < callee->function->methods.count; i++) {
         Method *twin = callee->function->methods.items[i];
         if (twin->body == choice.method->body && twin->kernel && twin->kernel->rank == rank &&
-            twin->state == SIGNATURE_READY && !twin->variables.count && is_as_specific(ev, choice.method, twin))
+            twin->state == SIGNATURE_READY && !twin->variables.count &&
+            is_as_specific(ev, choice.method, twin))
             choice.method = twin;
     }
     return choice;
@@ -209,13 +232,15 @@ static Value *eval_launch(Evaluator *ev, Node *form, Node *call) {
     }
     Value *callee = eval_value(ev, call->args[0]);
     if (callee->kind != VALUE_FUNCTION)
-        fail_at(ev, call, "`%s` is %s, not a kernel", quote(ev, call->args[0]), describe(ev, callee));
+        fail_at(ev, call, "`%s` is %s, not a kernel", quote(ev, call->args[0]),
+                describe(ev, callee));
     Args args = eval_arguments(ev, call, false);
     for (int i = 0; i < args.values.count; i++)
         args.values.items[i] = usable(ev, args.values.items[i]);
     Choice choice = choose_kernel(ev, callee, &args);
     if (!choice.method->kernel)
-        fail_at(ev, call, "`%s` is no kernel; define it with `@parallel` or `@parallel_indices`", choice.method->name);
+        fail_at(ev, call, "`%s` is no kernel; define it with `@parallel` or `@parallel_indices`",
+                choice.method->name);
     remember_arguments(ev, choice.method, &args);
     launch(ev, &choice, &args, make_tuple(ev, extent.items, extent.count));
     return ev->nothing;
@@ -240,13 +265,16 @@ static Value *form_parallel(Evaluator *ev, Node *call) {
 static Value *form_parallel_indices(Evaluator *ev, Node *call) {
     Node *last = call->count > 2 ? expand_outermost(ev, call->args[call->count - 1]) : call;
     if (!is_function(last))
-        fail(ev, "`@parallel_indices` needs indices and a function, as in `@parallel_indices (ix, iy) function ...`");
+        fail(ev, "`@parallel_indices` needs indices and a function, as in `@parallel_indices (ix, "
+                 "iy) function ...`");
     return define_kernel(ev, call, last, true);
 }
 
 const FormEntry kernel_forms[] = {
-    {"_parallel", form_parallel}, {"_parallel_indices", form_parallel_indices},
-    {"_at_offsets", form_at},             {"_within", form_within},
+    {"_parallel", form_parallel},
+    {"_parallel_indices", form_parallel_indices},
+    {"_at_offsets", form_at},
+    {"_within", form_within},
     {0},
 };
 

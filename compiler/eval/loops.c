@@ -35,8 +35,9 @@ static Value *run_round(Evaluator *ev, void *data) {
     }
     enter_scope(ev);
     if (loop->header_count)
-        bind_target(ev, loop->headers[0]->args[0],
-                    usable(ev, CALL_BASE(ev, "_item", loop->collection, make_scalar(ev, loop->index))));
+        bind_target(
+            ev, loop->headers[0]->args[0],
+            usable(ev, CALL_BASE(ev, "_item", loop->collection, make_scalar(ev, loop->index))));
     if (loop->header_count > 1)
         run_for(ev, (Loop){loop->node, loop->headers + 1, loop->header_count - 1, .rounds = -1});
     else
@@ -51,7 +52,8 @@ static Value *run_each_round(Evaluator *ev, void *data) {
         ev->place.continues = &next;
         if (loop->header_count) {
             uint64_t offset = (uint64_t)round * (uint64_t)loop->bounds[2]->integer;
-            loop->index = ir_integer(ev->ir, IR_I64, (int64_t)((uint64_t)loop->bounds[0]->integer + offset));
+            loop->index =
+                ir_integer(ev->ir, IR_I64, (int64_t)((uint64_t)loop->bounds[0]->integer + offset));
         }
         run_to_join(ev, &next, (Task){run_round, loop});
     }
@@ -64,7 +66,8 @@ static void unroll(Evaluator *ev, Loop *loop) {
     Join after = join_begin(ev);
     if (loop->is_outermost)
         ev->place.breaks = &after;
-    if (loop->rounds > 0 && ev->place.copies <= MOST_KERNEL_COPIES && loop->rounds <= MOST_TUPLE_ITEMS)
+    if (loop->rounds > 0 && ev->place.copies <= MOST_KERNEL_COPIES &&
+        loop->rounds <= MOST_TUPLE_ITEMS)
         ev->place.copies *= loop->rounds;
     run_to_join(ev, &after, (Task){run_each_round, loop});
     ev->place = outer;

@@ -1,4 +1,5 @@
-/* `for` and `while`: unrolled, or kept as IR loops whose changing values are carried in variables. */
+/* `for` and `while`: unrolled, or kept as IR loops whose changing values are carried in variables.
+ */
 #ifndef EVAL_LOOPS_H
 #define EVAL_LOOPS_H
 

@@ -44,7 +44,8 @@ static Node *expand(Evaluator *ev, Node *call, Value *macro) {
     Choice choice = choose_method(ev, macro, &args);
     Expansion *expansion = NEW(ev->arena, Expansion);
     expansion->home = choice.method->scope->module;
-    expanded = apply_hygiene(ev, node_of_value(ev, run_method(ev, &choice, &args, NULL)), expansion);
+    expanded =
+        apply_hygiene(ev, node_of_value(ev, run_method(ev, &choice, &args, NULL)), expansion);
     ev->place = outer;
     map_put(ev->arena, &ev->expansions, call, expanded);
     return expanded;
@@ -57,8 +58,8 @@ Node *expand_outermost(Evaluator *ev, Node *node) {
         if (macro->function->form)
             break;
         if (++ev->place.macro_depth > MOST_NESTED_MACROS)
-            give_up(ev, "macros nest more than %d deep: does `%s` expand to itself?", MOST_NESTED_MACROS,
-                    macro->function->name);
+            give_up(ev, "macros nest more than %d deep: does `%s` expand to itself?",
+                    MOST_NESTED_MACROS, macro->function->name);
         node = expand(ev, node, macro);
         if (macro->function->is_extended)
             push_trace(ev, "expansion of", macro->function->name);

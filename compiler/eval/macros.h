@@ -1,4 +1,5 @@
-/* Expands macros: runs their bodies at compile time, and keeps their names apart from the caller's. */
+/* Expands macros: runs their bodies at compile time, and keeps their names apart from the caller's.
+ */
 #ifndef EVAL_MACROS_H
 #define EVAL_MACROS_H
 

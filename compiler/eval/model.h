@@ -35,11 +35,11 @@ enum {
 };
 
 typedef enum ValueKind {
-    VALUE_LEAF,          /* a number, string, symbol or array: `ir`, which may be a constant */
-    VALUE_RECORD,        /* a tuple, named tuple or struct: `items` */
-    VALUE_CELL,          /* a field of a mutable struct, whose content is tracked like a variable */
-    VALUE_TREE,          /* `origin`; `items[0]`, once asked for, is the list of its arguments */
-    VALUE_FUNCTION,      /* also a macro */
+    VALUE_LEAF,     /* a number, string, symbol or array: `ir`, which may be a constant */
+    VALUE_RECORD,   /* a tuple, named tuple or struct: `items` */
+    VALUE_CELL,     /* a field of a mutable struct, whose content is tracked like a variable */
+    VALUE_TREE,     /* `origin`; `items[0]`, once asked for, is the list of its arguments */
+    VALUE_FUNCTION, /* also a macro */
     VALUE_MODULE,
     VALUE_TYPE,          /* `family` with the parameters `items`; interned */
     VALUE_TYPE_VARIABLE, /* `name`, or none for `<:Bound`; `items[0]` is the upper bound */
@@ -166,7 +166,7 @@ struct Method {
 
     struct Specialization *specializations;
     Values called_with; /* templates of the arguments that host code gave it */
-    bool is_helper; /* a kernel or macro calls it */
+    bool is_helper;     /* a kernel or macro calls it */
 };
 
 struct Binding {
@@ -175,10 +175,10 @@ struct Binding {
     Value *declared_type;
     Span assigned_at;
     bool is_const, is_named; /* named by the user, so the emitted code should keep the name */
-    int serial;        /* of its scope: tells whether it was made before a branch or loop */
-    Activation *owner; /* the IR function that the leaves of its value belong to */
+    int serial;              /* of its scope: tells whether it was made before a branch or loop */
+    Activation *owner;       /* the IR function that the leaves of its value belong to */
     LIST(IrVariable *) variables;
-    int stamp, row;    /* scratch, for gathering the bindings of a join */
+    int stamp, row; /* scratch, for gathering the bindings of a join */
 };
 
 typedef struct ScopeEntry {
@@ -280,6 +280,7 @@ typedef struct Place {
     const Subscript *subscript; /* what `end` refers to */
     IrValue *const *point;      /* the loop index that stencil macros see */
     Span where, subject;        /* the user's code, and the array in it, being evaluated */
+    const Node *node;           /* the latest to be evaluated, whoever wrote it */
     const Trace *trace;
     const Trace *inner_trace; /* the part of it inside this IR function, which has other callers */
     const char *doc;
@@ -336,7 +337,7 @@ struct Evaluator {
     Value *nothing;
     Module *base, *main, *packages;
     const IrBlock *top_level; /* the block of the file's own statements */
-    Function *invoke; /* the methods of constructors and callable objects */
+    Function *invoke;         /* the methods of constructors and callable objects */
     Map base_values, expansions;
 
     LIST(Change) trail; /* former values, for going back */

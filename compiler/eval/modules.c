@@ -34,7 +34,8 @@ static const char *child_path(Evaluator *ev, const Module *module, const char *c
 }
 
 const char *module_title(Evaluator *ev, const Module *module, const char *child) {
-    char *title = (char *)(child ? child_path(ev, module, child) : format_text(ev->arena, "%s", module->path));
+    char *title = (char *)(child ? child_path(ev, module, child)
+                                 : format_text(ev->arena, "%s", module->path));
     for (char *slash = strchr(title, '/'); slash; slash = strchr(slash, '/'))
         *slash = '.';
     return title;
@@ -52,8 +53,13 @@ void run_source(Evaluator *ev, Module *module, const Source *source) {
         unwind(ev, ABORTED);
     }
     Place outer = ev->place;
-    ev->place = (Place){.block = outer.block, .activation = module->scope->owner, .scope = module->scope,
-                        .where = outer.where, .trace = outer.trace, .depth = outer.depth, .copies = 1,
+    ev->place = (Place){.block = outer.block,
+                        .activation = module->scope->owner,
+                        .scope = module->scope,
+                        .where = outer.where,
+                        .trace = outer.trace,
+                        .depth = outer.depth,
+                        .copies = 1,
                         .include_depth = outer.include_depth + 1,
                         .freezes_environment = ev->is_passing_over};
     Outcome outcome = attempt(ev, (Task){run_file, tree}, NULL);
@@ -71,7 +77,8 @@ bool run_stdlib_file(Evaluator *ev, Module *module, const char *path) {
         source->is_stdlib = true;
         int trail_mark = ev->trail.count;
         run_source(ev, module, source);
-        ev->trail.count = trail_mark; /* it stays loaded, whatever becomes of the code that named it */
+        ev->trail.count =
+            trail_mark; /* it stays loaded, whatever becomes of the code that named it */
         return true;
     }
     return false;
@@ -107,7 +114,8 @@ static Binding *find_visible(Evaluator *ev, Module *module, Name name, bool from
         Module *used = module->usings.items[i];
         Binding *binding = map_get(&used->exports, name) ? find_member(ev, used, name) : NULL;
         if (binding && found && binding != found)
-            fail(ev, "`%s` comes from two modules, one of them `%s`; use only one", name, used->name);
+            fail(ev, "`%s` comes from two modules, one of them `%s`; use only one", name,
+                 used->name);
         found = binding ? binding : found;
     }
     return found || module == ev->base ? found : find_visible(ev, ev->base, name, from_stdlib);
@@ -142,7 +150,7 @@ static Binding *require_member(Evaluator *ev, Module *module, Name name) {
     if (binding)
         return binding;
     Suggestion suggestion = {.wanted = name};
-    for (int i = 0; module->path && i < ev->options->stdlib_count; i++)
+    for (int i = 0; module->path && !ev->place.in_stdlib && i < ev->options->stdlib_count; i++)
         load_stdlib_module(ev, ev->options->stdlib[i].path);
     suggest_members(module, false, &suggestion);
     fail(ev, "`%s` is not in `%s`, or is not supported%s", name, module->name,
@@ -159,7 +167,8 @@ static const char *modules_with(Evaluator *ev, Name name) {
     for (int i = 0; i < ev->options->stdlib_count; i++) {
         const Module *module = load_stdlib_module(ev, ev->options->stdlib[i].path);
         if (module && map_get(&module->exports, name))
-            text_printf(&text, "%s`using %s`", text.length ? " or " : "", module_title(ev, module, NULL));
+            text_printf(&text, "%s`using %s`", text.length ? " or " : "",
+                        module_title(ev, module, NULL));
     }
     return text.length ? text_string(&text) : NULL;
 }
@@ -171,7 +180,7 @@ static const char *advice_on_package(Evaluator *ev, const Node *package) {
 
 void fail_undefined(Evaluator *ev, const Node *name) {
     const Module *module = ev->place.scope->module;
-    const char *providers = modules_with(ev, name->name);
+    const char *providers = is_users(name) ? modules_with(ev, name->name) : NULL;
     Suggestion suggestion = {.wanted = name->name};
     suggest_from_scopes(ev, &suggestion);
     blame(ev, name);
@@ -181,8 +190,9 @@ void fail_undefined(Evaluator *ev, const Node *name) {
                  suggestion_text(ev->arena, &suggestion));
     for (int i = 0; i < module->missing_packages.count; i++) {
         const Node *package = module->missing_packages.items[i];
-        report_note(ev->workspace, package->span, "it may be from the package `%s`, which is not supported%s",
-                    package->name, advice_on_package(ev, package));
+        report_note(ev->workspace, package->span,
+                    "it may be from the package `%s`, which is not supported%s", package->name,
+                    advice_on_package(ev, package));
     }
     finish_failure(ev);
 }
@@ -192,7 +202,8 @@ Value *eval_module(Evaluator *ev, Node *node) {
     Node *name = node->args[1];
     if (ev->place.scope->parent || name->kind != NODE_NAME)
         fail(ev, "a module needs a name, and must be defined at top level");
-    Module *module = module_new(ev, name->name, parent->path ? child_path(ev, parent, name->name) : NULL, parent);
+    Module *module = module_new(ev, name->name,
+                                parent->path ? child_path(ev, parent, name->name) : NULL, parent);
     scope_add(ev, parent->scope, name->name, scope_find(module->scope, name->name));
     ev->place.scope = module->scope;
     ev->place.doc = NULL;
@@ -224,7 +235,8 @@ static bool is_dot(const Node *name) {
     return !strcmp(name->name, ".");
 }
 
-/* What a path leads to, from `module` if that is given; NULL if it starts with an unknown package. */
+/* What a path leads to, from `module` if that is given; NULL if it starts with an unknown package.
+ */
 static Binding *follow(Evaluator *ev, const Node *path, Module *module) {
     int i = 0;
     for (; i < path->count - 1 && is_dot(path->args[i]); i++)
@@ -236,7 +248,8 @@ static Binding *follow(Evaluator *ev, const Node *path, Module *module) {
         blame(ev, path->args[i]);
         if (binding && (!binding->value || binding->value->kind != VALUE_MODULE))
             fail(ev, "`%s` is no module", binding->name);
-        binding = require_member(ev, binding ? binding->value->module : module, path->args[i]->name);
+        binding =
+            require_member(ev, binding ? binding->value->module : module, path->args[i]->name);
     }
     return binding;
 }
@@ -259,11 +272,13 @@ static Binding *stand_in_for(Evaluator *ev, Node *package) {
     advice = *advice ? advice : suggestion_text(ev->arena, &suggestion);
     if (!known_truth(ev, CALL_BASE(ev, "_is_back_end", make_string(ev, package->name)))) {
         blame(ev, package);
-        warn(ev, "the package `%s` is not supported, so nothing of it can be used%s", package->name, advice);
+        warn(ev, "the package `%s` is not supported, so nothing of it can be used%s", package->name,
+             advice);
     }
     Binding *binding = NEW(ev->arena, Binding);
     *binding = (Binding){.name = package->name, .is_const = true};
-    binding->value = make_refused(ev, format_text(ev->arena, "is a package that is not supported%s", advice));
+    binding->value =
+        make_refused(ev, format_text(ev->arena, "is a package that is not supported%s", advice));
     return binding;
 }
 
@@ -275,7 +290,8 @@ static void import_selection(Evaluator *ev, Node *selection) {
     Binding *stand_in = package ? NULL : stand_in_for(ev, path->args[0]);
     for (int i = 1; i < selection->count; i++) {
         Node *item = selection->args[i];
-        import_binding(ev, item, package ? follow(ev, path_of(ev, item), package->value->module) : stand_in);
+        import_binding(ev, item,
+                       package ? follow(ev, path_of(ev, item), package->value->module) : stand_in);
     }
 }
 
@@ -286,7 +302,8 @@ static void import_path(Evaluator *ev, Node *item, bool is_using) {
     if (!binding && is_using)
         PUSH(ev->arena, module->missing_packages, path->args[0]);
     if (binding && is_using && binding->value && binding->value->kind == VALUE_MODULE) {
-        const Binding *dimensions = scope_find(binding->value->module->scope, intern(ev->workspace, "_DIMENSIONS"));
+        const Binding *dimensions =
+            scope_find(binding->value->module->scope, intern(ev->workspace, "_DIMENSIONS"));
         if (dimensions && binding->value->module->path && !ev->dimensions)
             ev->dimensions = (int)dimensions->value->ir->integer;
         PUSH(ev->arena, module->usings, binding->value->module);
@@ -311,9 +328,11 @@ static const char *locate(Evaluator *ev, const char *path) {
     const char *including = ev->place.where.source->path, *slash = strrchr(including, '/');
     if (*path == '/')
         return path;
-    const char *beside = format_text(ev->arena, "%.*s%s", slash ? (int)(slash - including + 1) : 0, including, path);
+    const char *beside =
+        format_text(ev->arena, "%.*s%s", slash ? (int)(slash - including + 1) : 0, including, path);
     for (int i = 0; i < ev->options->include_folder_count && access(beside, F_OK) != 0; i++) {
-        const char *candidate = format_text(ev->arena, "%s/%s", ev->options->include_folders[i], path);
+        const char *candidate =
+            format_text(ev->arena, "%s/%s", ev->options->include_folders[i], path);
         if (access(candidate, F_OK) == 0)
             return candidate;
     }
@@ -329,7 +348,8 @@ Value *builtin_include(Evaluator *ev, const Args *args) {
     if (ev->place.scope->parent)
         fail(ev, "`include` must be at top level");
     if (ev->place.include_depth > MOST_NESTED_INCLUDES)
-        give_up(ev, "`include` nests more than %d deep: does \"%s\" include itself?", MOST_NESTED_INCLUDES, path);
+        give_up(ev, "`include` nests more than %d deep: does \"%s\" include itself?",
+                MOST_NESTED_INCLUDES, path);
     const Source *source = source_read(ev->workspace, locate(ev, path), ev->place.where);
     if (!source)
         unwind(ev, ABORTED);

@@ -112,7 +112,8 @@ static const char *parameter_name(Evaluator *ev, const Request *request, int pos
 }
 
 static Args import_arguments(Evaluator *ev, const Request *request) {
-    Value *const *templates = request->made->arguments->items, *const *values = request->arguments->items;
+    Value *const *templates = request->made->arguments->items, *const *values =
+                                                                   request->arguments->items;
     Args args = {0};
     if (!request->choice) {
         Values indices = {0};
@@ -126,19 +127,22 @@ static Args import_arguments(Evaluator *ev, const Request *request) {
                           parameter_name(ev, request, i)));
     for (int i = 0; i < values[KEYWORDS]->count; i++) {
         Name name = field_name(ev, values[KEYWORDS], i);
-        args.keywords = with_field(ev, args.keywords, name,
-                                   import_value(ev, templates[KEYWORDS]->items[i], values[KEYWORDS]->items[i], name));
+        args.keywords = with_field(
+            ev, args.keywords, name,
+            import_value(ev, templates[KEYWORDS]->items[i], values[KEYWORDS]->items[i], name));
     }
     ev->place.activation->bounds = import_value(ev, templates[BOUNDS], values[BOUNDS], "range");
     return args;
 }
 
-/* Closures and mutable structs refer to variables, which end with the IR function that made them. */
+/* Closures and mutable structs refer to variables, which end with the IR function that made them.
+ */
 static bool outlives(const Value *value, int serial) {
     if (value->kind == VALUE_CELL)
         return value->cell->serial > serial;
     if (value->kind == VALUE_FUNCTION)
-        return value->function->methods.count && value->function->methods.items[0]->scope->serial > serial;
+        return value->function->methods.count &&
+               value->function->methods.items[0]->scope->serial > serial;
     for (int i = 0; (value->kind == VALUE_RECORD || is_guarded(value)) && i < value->count; i++)
         if (outlives(value->items[i], serial))
             return true;
@@ -151,7 +155,8 @@ Value *set_results(Evaluator *ev, Value *template, Value *value) {
     flatten(ev, template, value, &leaves);
     for (int i = 0; i < leaves.count; i++) {
         if (!leaves.items[i]) /* a recursive function gives `nothing` on this path alone */
-            fail(ev, "the recursive function `%s` must always return the same type", function->name);
+            fail(ev, "the recursive function `%s` must always return the same type",
+                 function->name);
         PUSH(ev->arena, function->results, leaves.items[i]);
     }
     return template;
@@ -161,7 +166,8 @@ static Value *build_pass(Evaluator *ev, void *data) {
     Request *request = data;
     const Method *method = request->choice ? request->choice->method : NULL;
     const char *name = method ? method->name : request->callee->function->name + 1;
-    IrFunction *function = ir_function_new(ev->ir, name, method ? method->span : ev->place.where, request->rank);
+    IrFunction *function =
+        ir_function_new(ev->ir, name, method ? method->span : ev->place.where, request->rank);
     Activation *activation = activate(ev, function, ev->place.activation);
     request->made->activation = activation;
     activation->is_implicit = !method;
@@ -194,7 +200,8 @@ static Value *build(Evaluator *ev, void *data) {
         if (ev->failures != start.failures)
             unwind(ev, FAILED);
         int captured = request->previous ? request->previous->captures.count : 0;
-        bool is_settled = made->result == request->returned && made->activation->captures.count == captured;
+        bool is_settled =
+            made->result == request->returned && made->activation->captures.count == captured;
         made->result = request->returned;
         made->is_finished = !made->has_recursed || is_settled;
         if (made->is_finished)
@@ -243,7 +250,8 @@ static Outcome specialize(Evaluator *ev, Request *request) {
         }
     Outcome outcome = NEEDS_CONSTANT;
     if (!method || !method->wants_constants)
-        outcome = try_building(ev, request, request->rank ? SLOTS_FOR_NUMBERS : SLOTS_FOR_ARGUMENTS);
+        outcome =
+            try_building(ev, request, request->rank ? SLOTS_FOR_NUMBERS : SLOTS_FOR_ARGUMENTS);
     if (outcome == NEEDS_CONSTANT && method)
         method->wants_constants = true;
     return outcome == NEEDS_CONSTANT ? try_building(ev, request, SLOTS_FOR_DYNAMIC) : outcome;
@@ -269,7 +277,8 @@ static IrValue *add_result(Evaluator *ev, IrType type, const char *name, void *s
 
 static IrStmt *emit_call(Evaluator *ev, const Request *request) {
     const Activation *callee = request->made->activation;
-    Value *const *templates = request->made->arguments->items, *const *values = request->arguments->items;
+    Value *const *templates = request->made->arguments->items, *const *values =
+                                                                   request->arguments->items;
     Operands operands = {0};
     flatten(ev, templates[BOUNDS], values[BOUNDS], &operands.values);
     for (int i = 0; i < values[POSITIONAL]->count; i++) {
@@ -286,7 +295,8 @@ static IrStmt *emit_call(Evaluator *ev, const Request *request) {
             value = usable(ev, read_binding(ev, capture->binding));
         add_operands(ev, &operands, capture->template, value, capture->binding->name);
     }
-    IrStmt *stmt = emit(ev, request->rank ? IR_LAUNCH : IR_CALL, operands.values.items, operands.values.count);
+    IrStmt *stmt =
+        emit(ev, request->rank ? IR_LAUNCH : IR_CALL, operands.values.items, operands.values.count);
     stmt->callee = callee->function;
     stmt->labels = request->rank ? operands.labels.items : NULL;
     return stmt;
@@ -327,7 +337,8 @@ IrStmt *launch_kernel(Evaluator *ev, const Choice *choice, const Args *args, Val
 Value *launch_function(Evaluator *ev, Value *callee, Value *arguments, Value *bounds,
                        IrReduction reduction) {
     Value *none = make_tuple(ev, NULL, 0);
-    Request request = {.callee = callee, .arguments = TUPLE(ev, arguments, none, bounds),
+    Request request = {.callee = callee,
+                       .arguments = TUPLE(ev, arguments, none, bounds),
                        .rank = bounds->count / 2};
     Outcome outcome = specialize(ev, &request);
     if (outcome != COMPLETED && outcome != NEEDS_HOST)
@@ -335,10 +346,12 @@ Value *launch_function(Evaluator *ev, Value *callee, Value *arguments, Value *bo
     if (outcome == NEEDS_HOST || !request.made->result)
         return ev->nothing;
     IrFunction *kernel = request.made->activation->function;
-    if (reduction && (request.made->result->kind != VALUE_SLOT || !ir_is(request.made->result->slot, IR_NUMBER)))
+    if (reduction &&
+        (request.made->result->kind != VALUE_SLOT || !ir_is(request.made->result->slot, IR_NUMBER)))
         return ev->nothing;
     kernel->reduction = reduction;
     kernel->results.count = reduction != IR_NO_REDUCTION;
     IrStmt *stmt = emit_call(ev, &request);
-    return reduction ? rebuild(ev, request.made->result, NULL, add_result, stmt) : make_bool(ev, true);
+    return reduction ? rebuild(ev, request.made->result, NULL, add_result, stmt)
+                     : make_bool(ev, true);
 }

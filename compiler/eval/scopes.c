@@ -112,7 +112,8 @@ Binding *find_binding(Evaluator *ev, const Node *name) {
 
 Binding *find_assignable(Evaluator *ev, const Node *name) {
     const Scope *scope = ev->place.scope;
-    return scope->parent ? find_local(scope, key_of(ev, name)) : scope_find(scope, key_of(ev, name));
+    return scope->parent ? find_local(scope, key_of(ev, name))
+                         : scope_find(scope, key_of(ev, name));
 }
 
 Value *peek_binding(Evaluator *ev, Binding *binding) {
@@ -154,7 +155,8 @@ void write_binding(Evaluator *ev, Binding *binding, Value *value) {
     Activation *activation = ev->place.activation;
     if (binding->owner != activation && !(ev->place.at_compile_time && is_static(value))) {
         if (activation->function->rank)
-            need_host(ev, format_text(ev->arena, "assign to `%s`, which is outside it", binding->name));
+            need_host(ev,
+                      format_text(ev->arena, "assign to `%s`, which is outside it", binding->name));
         unwind(ev, activation->caller ? NEEDS_INLINING : NEEDS_PROGRAM);
     }
     PUSH(ev->arena, ev->trail, ((Change){binding, binding->value, binding->assigned_at}));
@@ -177,7 +179,8 @@ static void warn_of_soft_scope(Evaluator *ev, const Node *name) {
     const Scope *scope = ev->place.scope;
     Binding *global = scope_find(scope->module->scope, key_of(ev, name));
     if (scope->parent && !scope->in_function && ev->place.breaks && global && !global->is_const)
-        warn(ev, "this makes a new `%s` inside the loop; write `global %s` to assign the global one",
+        warn(ev,
+             "this makes a new `%s` inside the loop; write `global %s` to assign the global one",
              name->name, name->name);
 }
 
@@ -188,8 +191,8 @@ void assign_name(Evaluator *ev, const Node *name, Value *value) {
         binding = declare(ev, name);
     }
     if (binding->is_const && binding->value && !same_value(binding->value, value)) {
-        report_error(ev->workspace, ev->place.where, "`%s` is a constant, and cannot be assigned to",
-                     name->name);
+        report_error(ev->workspace, ev->place.where,
+                     "`%s` is a constant, and cannot be assigned to", name->name);
         if (binding->assigned_at.source)
             report_note(ev->workspace, binding->assigned_at, "it is defined here");
         finish_failure(ev);
@@ -203,19 +206,18 @@ void assign_name(Evaluator *ev, const Node *name, Value *value) {
     write_binding(ev, binding, is_users(name) ? name_value(ev, value, name->name) : value);
 }
 
-void each_target(Evaluator *ev, const Node *target,
-                        NameVisitor *visit, void *data) {
+void each_target(Evaluator *ev, const Node *target, NameVisitor *visit, void *data) {
     if (target->kind == NODE_NAME)
         visit(ev, target, data);
     else if ((target->kind == NODE_TYPED && target->count == 2) ||
              (target->kind == NODE_SPLAT && target->count))
         each_target(ev, target->args[0], visit, data);
-    for (int i = 0; (target->kind == NODE_TUPLE || target->kind == NODE_PARAMETERS) && i < target->count; i++)
+    for (int i = 0;
+         (target->kind == NODE_TUPLE || target->kind == NODE_PARAMETERS) && i < target->count; i++)
         each_target(ev, target->args[i], visit, data);
 }
 
-void each_assigned_name(Evaluator *ev, const Node *node,
-                        NameVisitor *visit, void *data) {
+void each_assigned_name(Evaluator *ev, const Node *node, NameVisitor *visit, void *data) {
     tick(ev);
     bool is_update = node->kind == NODE_UPDATE && *node->name != '.';
     if ((node->kind == NODE_ASSIGN || is_update) && node->count)

@@ -59,7 +59,8 @@ static Values subscripts_of(Evaluator *ev, Node *call) {
     int64_t offsets[IR_MAX_RANK];
     Values subscripts = {0};
     for (int axis = 0, rank = read_offsets(ev, call, offsets); axis < rank; axis++)
-        PUSH(ev->arena, subscripts, make_scalar(ev, plus(ev, loop_index(ev, axis)->ir, offsets[axis])));
+        PUSH(ev->arena, subscripts,
+             make_scalar(ev, plus(ev, loop_index(ev, axis)->ir, offsets[axis])));
     return subscripts;
 }
 
@@ -86,8 +87,10 @@ Value *eval_on_the_fly(Evaluator *ev, OnTheFly *array, Values subscripts) {
     for (int i = 0; i < subscripts.count; i++)
         is_sound &= is_number(ev, subscripts.items[i], IR_INTEGER);
     if (!is_sound)
-        fail(ev, array->is_busy ? "the on-the-fly array `%s` is defined by itself; is it a misspelt parameter?"
-                                : "the on-the-fly array `%s` needs one integer subscript per axis",
+        fail(ev,
+             array->is_busy
+                 ? "the on-the-fly array `%s` is defined by itself; is it a misspelt parameter?"
+                 : "the on-the-fly array `%s` needs one integer subscript per axis",
              array->target->name);
     array->is_used = array->is_busy = true;
     Value *value = eval_elsewhere(ev, array->formula, array->scope, subscripts, array->offsets);
@@ -97,9 +100,11 @@ Value *eval_on_the_fly(Evaluator *ev, OnTheFly *array, Values subscripts) {
 
 /* Whether a call in a stencil macro's argument acts on elements, as in `@av(A * B)`. */
 static bool is_elementwise(Evaluator *ev, Node *call) {
-    static const char *const selectors[] = {"field",    "parent",   "view",        "first", "last",
-                                            "getindex", "getfield", "getproperty", "size",  "length"};
-    const Binding *callee = call->args[0]->kind == NODE_NAME ? find_binding(ev, call->args[0]) : NULL;
+    static const char *const selectors[] = {"field", "parent",   "view",     "first",
+                                            "last",  "getindex", "getfield", "getproperty",
+                                            "size",  "length"};
+    const Binding *callee =
+        call->args[0]->kind == NODE_NAME ? find_binding(ev, call->args[0]) : NULL;
     bool has_macro = false;
     for (int i = 1; i < call->count; i++) {
         NodeKind kind = call->args[i]->kind;
@@ -124,7 +129,8 @@ static Value *element_of(Evaluator *ev, Node *node, Values subscripts, bool is_o
         return usable(ev, call(ev, callee, &args));
     }
     bool is_macro = node->kind == NODE_MACROCALL;
-    Value *value = is_macro ? eval_elsewhere(ev, node, ev->place.scope, subscripts, NULL) : eval_value(ev, node);
+    Value *value = is_macro ? eval_elsewhere(ev, node, ev->place.scope, subscripts, NULL)
+                            : eval_value(ev, node);
     if ((is_macro || is_operand) && !is_array(value) && value->kind != VALUE_ON_THE_FLY)
         return value;
     return usable(ev, call_indexed(ev, "getindex", node, value, NULL, subscripts));
@@ -154,12 +160,14 @@ static IrValue *selection_guard(Evaluator *ev, Node *call, Value *array, Values 
     IrValue *holds = ir_bool(ev->ir, true);
     infer_subscripted(ev, array, subscripts, ev->nothing);
     if (!is_subtype(ev, type_of(ev, array), ev->types.abstract_array))
-        fail_at(ev, call->args[1], "`%s` is %s, not an array", quote(ev, call->args[1]), describe(ev, array));
+        fail_at(ev, call->args[1], "`%s` is %s, not an array", quote(ev, call->args[1]),
+                describe(ev, array));
     for (int axis = 0, rank = read_offsets(ev, call, offsets); axis < rank; axis++) {
         Value *size = usable(ev, CALL_BASE(ev, "size", array, make_int(ev, axis + 1)));
         if (!is_number(ev, size, IR_INTEGER))
             fail(ev, "the size of `%s` is no integer", quote(ev, call->args[1]));
-        IrValue *last = plus(ev, plus(ev, ir_convert(ev->ir, IR_I64, size->ir), -offsets[axis]), -offsets[axis]);
+        IrValue *last = plus(ev, plus(ev, ir_convert(ev->ir, IR_I64, size->ir), -offsets[axis]),
+                             -offsets[axis]);
         holds = is_between(ev, holds, ev->place.point[axis], last);
     }
     return holds;
@@ -169,13 +177,14 @@ Value *form_within(Evaluator *ev, Node *call) {
     if (call->count != 3 || call->args[1]->kind != NODE_STRING)
         fail(ev, "`@within` takes a selection and an array, as in `@within(\"@inn\", A)`");
     Node *selection = node_new(ev->arena, NODE_MACROCALL, call->span, 2);
-    selection->args[0] = make_name(ev, call->args[1]->string.bytes);
+    selection->args[0] = name_node(ev, call->args[1]->string.bytes);
     selection->args[1] = call->args[2];
     selection = expand_outermost(ev, selection);
     Value *array;
     Values subscripts;
     if (!eval_stencil_element(ev, selection, &array, &subscripts))
-        fail(ev, "`@within` needs `@all` or one of the `@inn` macros, not `%s`", call->args[1]->string.bytes);
+        fail(ev, "`@within` needs `@all` or one of the `@inn` macros, not `%s`",
+             call->args[1]->string.bytes);
     return make_scalar(ev, selection_guard(ev, selection, array, subscripts));
 }
 
@@ -186,7 +195,7 @@ bool in_stencil_kernel(const Evaluator *ev) {
 
 static void define_on_the_fly(Evaluator *ev, Node *assignment, Node *selection) {
     OnTheFly *array = NEW(ev->arena, OnTheFly);
-    *array = (OnTheFly){selection->args[1], assignment->args[1], ev->place.scope};
+    *array = (OnTheFly){selection->args[1], assignment->args[1], .scope = ev->place.scope};
     array->rank = read_offsets(ev, selection, array->offsets);
     Value *value = value_new(ev, VALUE_ON_THE_FLY, NULL, 0);
     value->on_the_fly = array;
@@ -203,7 +212,8 @@ void refuse_unused_on_the_fly(Evaluator *ev) {
             continue;
         ev->place.scope = array->scope;
         suggest_from_scopes(ev, &suggestion);
-        fail_at(ev, array->target, "`%s` is no parameter and is never read, so this stores nothing%s",
+        fail_at(ev, array->target,
+                "`%s` is no parameter and is never read, so this stores nothing%s",
                 array->target->name, suggestion_text(ev->arena, &suggestion));
     }
 }
@@ -229,7 +239,8 @@ static Value *run_local(Evaluator *ev, void *assignment) {
 static IrValue *with_defined(Evaluator *ev, IrValue *holds, const Node *node) {
     tick(ev);
     const Binding *binding = node->kind == NODE_NAME ? find_assignable(ev, node) : NULL;
-    if (binding && binding->value && binding->value->kind == VALUE_MAYBE && binding->owner == ev->place.activation)
+    if (binding && binding->value && binding->value->kind == VALUE_MAYBE &&
+        binding->owner == ev->place.activation)
         holds = binary(ev, IR_AND, holds, binding->value->items[0]->ir);
     for (int i = 0; i < node->count; i++)
         holds = with_defined(ev, holds, node->args[i]);
@@ -244,11 +255,13 @@ static Value *assign_new_local(Evaluator *ev, Node *assignment) {
     const IrStmt *stmt = start.join.previous ? start.join.previous->next : start.join.block->first;
     for (; stmt; stmt = stmt->next) {
         IrValue *const *operands = stmt->operands.items;
-        if (stmt->kind != IR_LOAD || operands[0]->anchor || stmt->operands.count != operands[0]->type.rank + 1)
+        if (stmt->kind != IR_LOAD || operands[0]->anchor ||
+            stmt->operands.count != operands[0]->type.rank + 1)
             continue;
         for (int axis = 0; axis < operands[0]->type.rank; axis++)
             if (!operands[axis + 1]->anchor && operands[axis + 1]->axes)
-                holds = is_between(ev, holds, operands[axis + 1], ir_extent(ev->ir, operands[0], axis));
+                holds =
+                    is_between(ev, holds, operands[axis + 1], ir_extent(ev->ir, operands[0], axis));
     }
     go_back(ev, &start);
     return branch(ev, holds, (Task){run_local, assignment}, (Task){NULL, ev->nothing});
@@ -261,17 +274,20 @@ Value *eval_stencil_statement(Evaluator *ev, Node *assignment) {
     if (left->kind != NODE_MACROCALL)
         return assign_plainly(ev, assignment);
     Place outer = ev->place;
-    Statement statement = {assignment, expand_outermost(ev, left)};
+    Statement statement = {assignment, .selection = expand_outermost(ev, left)};
     if (form_of(ev, statement.selection) != form_at || statement.selection->count < 2)
-        fail_at(ev, left, "`%s` cannot be assigned to; the left side must be `@all` or an `@inn`", quote(ev, left));
+        fail_at(ev, left, "`%s` cannot be assigned to; the left side must be `@all` or an `@inn`",
+                quote(ev, left));
     Node *target = statement.selection->args[1];
-    if (target->kind == NODE_NAME && assignment->kind == NODE_ASSIGN && !find_assignable(ev, target)) {
+    if (target->kind == NODE_NAME && assignment->kind == NODE_ASSIGN &&
+        !find_assignable(ev, target)) {
         define_on_the_fly(ev, assignment, statement.selection);
         ev->place = outer;
         return ev->nothing;
     }
     eval_stencil_element(ev, statement.selection, &statement.array, &statement.subscripts);
-    IrValue *guard = selection_guard(ev, statement.selection, statement.array, statement.subscripts);
+    IrValue *guard =
+        selection_guard(ev, statement.selection, statement.array, statement.subscripts);
     ev->place = outer;
     return branch(ev, guard, (Task){run_statement, &statement}, (Task){NULL, ev->nothing});
 }

@@ -29,7 +29,8 @@ static Value *with_parts(Evaluator *ev, Value *value, Value *const *parts) {
         is_same &= parts[i] == value->items[i];
     if (is_same)
         return value;
-    return is_guarded(value) ? value_new(ev, value->kind, parts, 2) : remake_record(ev, value, parts);
+    return is_guarded(value) ? value_new(ev, value->kind, parts, 2)
+                             : remake_record(ev, value, parts);
 }
 
 Value *make_slot(Evaluator *ev, Value *type, IrType slot) {
@@ -46,7 +47,8 @@ static bool wants_slot(Evaluator *ev, const Value *leaf, Slots slots) {
     case SLOTS_FOR_DYNAMIC: return is_dynamic;
     case SLOTS_FOR_NUMBERS: return is_dynamic || is_number(ev, leaf, IR_NUMBER);
     case SLOTS_FOR_ARGUMENTS:
-        return wants_slot(ev, leaf, SLOTS_FOR_NUMBERS) || leaf->type == ev->types.scalars[IR_STRING];
+        return wants_slot(ev, leaf, SLOTS_FOR_NUMBERS) ||
+               leaf->type == ev->types.scalars[IR_STRING];
     case SLOTS_FOR_VARIABLES: return is_plain || (is_dynamic && !in_kernel(ev));
     default: return true;
     }

@@ -15,7 +15,7 @@ Node *copy_node(Evaluator *ev, const Node *node) {
     return copy;
 }
 
-Node *make_name(Evaluator *ev, const char *name) {
+Node *name_node(Evaluator *ev, const char *name) {
     Node *node = node_new(ev->arena, NODE_NAME, ev->place.where, 0);
     node->name = intern(ev->workspace, name);
     return node;
@@ -38,16 +38,19 @@ Value *value_of_node(Evaluator *ev, Node *node) {
         return symbol;
     case NODE_INT: return make_int(ev, node->integer);
     case NODE_UNSIGNED:
-        return make_scalar(ev, ir_integer(ir, node->width == 8    ? IR_U8
-                                              : node->width == 16 ? IR_U16
-                                              : node->width == 32 ? IR_U32
-                                                                  : IR_U64,
+        return make_scalar(ev, ir_integer(ir,
+                                          node->width == 8    ? IR_U8
+                                          : node->width == 16 ? IR_U16
+                                          : node->width == 32 ? IR_U32
+                                                              : IR_U64,
                                           node->integer));
     case NODE_FLOAT: return make_scalar(ev, ir_real(ir, IR_F64, node->real));
     case NODE_FLOAT32: return make_scalar(ev, ir_real(ir, IR_F32, node->real));
     case NODE_BOOL: return make_bool(ev, node->integer);
-    case NODE_CHAR: return make_leaf(ev, ev->types.character, ir_integer(ir, IR_U32, node->integer));
-    case NODE_STRING: return make_scalar(ev, ir_string(ir, node->string.bytes, node->string.length));
+    case NODE_CHAR:
+        return make_leaf(ev, ev->types.character, ir_integer(ir, IR_U32, node->integer));
+    case NODE_STRING:
+        return make_scalar(ev, ir_string(ir, node->string.bytes, node->string.length));
     case NODE_VALUE: return (Value *)node->value;
     default: return make_tree(ev, node);
     }
@@ -99,7 +102,8 @@ static Node *with_arguments(Evaluator *ev, const Node *like, Nodes arguments) {
     node->args = arguments.items;
     node->count = arguments.count;
     if (!has_enough_arguments(node))
-        fail(ev, "an expression with the head `%s` cannot have %d arguments", node_head(node), node->count);
+        fail(ev, "an expression with the head `%s` cannot have %d arguments", node_head(node),
+             node->count);
     return node;
 }
 
@@ -119,7 +123,7 @@ static Node *node_of_leaf(Evaluator *ev, Value *leaf) {
     const IrValue *ir = leaf->ir;
     Node *node = node_new(ev->arena, NODE_VALUE, ev->place.where, 0);
     if (leaf->type == ev->types.symbol)
-        return leaf->origin ? leaf->origin : make_name(ev, ir->string.bytes);
+        return leaf->origin ? leaf->origin : name_node(ev, ir->string.bytes);
     if (ir->type.scalar == IR_STRING) {
         node->kind = NODE_STRING;
         node->string.bytes = ir->string.bytes;
@@ -179,7 +183,8 @@ static Node *interpolate(Evaluator *ev, Node *node, int level) {
 }
 
 Value *eval_quote(Evaluator *ev, Node *node) {
-    return value_of_node(ev, node->kind == NODE_QUOTED ? node->args[0] : interpolate(ev, node->args[0], 0));
+    return value_of_node(ev, node->kind == NODE_QUOTED ? node->args[0]
+                                                       : interpolate(ev, node->args[0], 0));
 }
 
 static Value *builtin_expr(Evaluator *ev, const Args *args) {
@@ -227,13 +232,17 @@ static Value *builtin_unparse(Evaluator *ev, const Args *args) {
 }
 
 static Value *builtin_gensym(Evaluator *ev, const Args *args) {
-    const char *tag = args->values.count ? known_text(ev, args->values.items[0], "the tag") : "value";
+    const char *tag =
+        args->values.count ? known_text(ev, args->values.items[0], "the tag") : "value";
     return make_symbol(ev, format_text(ev->arena, "##%s#%d", tag, ++ev->serial));
 }
 
 const BuiltinEntry tree_builtins[] = {
-    {"_expr", builtin_expr, 1, -1},          {"_quote_node", builtin_quote_node, 1, 1},
-    {"_head", builtin_head, 1, 1},           {"_arguments", builtin_arguments, 1, 1},
-    {"_unparse", builtin_unparse, 1, 1},     {"gensym", builtin_gensym, 0, 1},
+    {"_expr", builtin_expr, 1, -1},
+    {"_quote_node", builtin_quote_node, 1, 1},
+    {"_head", builtin_head, 1, 1},
+    {"_arguments", builtin_arguments, 1, 1},
+    {"_unparse", builtin_unparse, 1, 1},
+    {"gensym", builtin_gensym, 0, 1},
     {0},
 };

@@ -11,7 +11,7 @@ Value *eval_quote(Evaluator *ev, Node *node);
 
 /* A copy whose arguments can be changed. */
 Node *copy_node(Evaluator *ev, const Node *node);
-Node *make_name(Evaluator *ev, const char *name);
+Node *name_node(Evaluator *ev, const char *name);
 
 extern const BuiltinEntry tree_builtins[];
 

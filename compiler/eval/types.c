@@ -129,7 +129,8 @@ Value *apply_type(Evaluator *ev, Value *type, Value *const *parameters, int coun
     if (type == ev->types.tuple || type == ev->types.union_of) {
         for (int i = 0; i < count; i++)
             if (!is_type(parameters[i]))
-                fail(ev, "`%s` needs types, not %s", type->family->name, describe(ev, parameters[i]));
+                fail(ev, "`%s` needs types, not %s", type->family->name,
+                     describe(ev, parameters[i]));
         return make_type(ev, type->family, parameters, count);
     }
     if (type->count + count > type->family->variables.count)
@@ -162,7 +163,8 @@ static bool matches_parameter(Evaluator *ev, Value *value, Value *pattern, Solut
         return matches_variable(ev, value, pattern, solution);
     if (same_value(value, pattern))
         return true;
-    if (value->kind != VALUE_TYPE || pattern->kind != VALUE_TYPE || value->family != pattern->family)
+    if (value->kind != VALUE_TYPE || pattern->kind != VALUE_TYPE ||
+        value->family != pattern->family)
         return false;
     if (pattern != ev->types.tuple && pattern->count &&
         is_vararg(ev, pattern->items[pattern->count - 1]))
@@ -281,7 +283,8 @@ static const char *spell_type(Evaluator *ev, Value *type) {
     }
     if (type == ev->types.tuple || (!type->count && family != ev->types.tuple->family))
         return family->name;
-    return format_text(ev->arena, "%s{%s}", family->name, spell_items(ev, type->items, type->count));
+    return format_text(ev->arena, "%s{%s}", family->name,
+                       spell_items(ev, type->items, type->count));
 }
 
 static const char *spell_leaf(Evaluator *ev, const Value *leaf) {

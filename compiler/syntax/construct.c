@@ -74,7 +74,7 @@ Node *name_at(Parser *parser, Span span) {
     return make_named(parser, NODE_NAME, span, name);
 }
 
-Node *make_bool(Parser *parser, Span span, bool value) {
+Node *make_bool_literal(Parser *parser, Span span, bool value) {
     Node *node = node_new(parser->arena, NODE_BOOL, span, 0);
     node->integer = value;
     return node;
@@ -322,8 +322,8 @@ Node *as_parameter_list(Parser *parser, Node *node) {
     return MAKE(NODE_TUPLE, node->span, parameters, node->args[0]);
 }
 
-Node *make_function(Parser *parser, NodeKind kind, Span span, Node *signature, Span written,
-                    Node *body) {
+Node *make_definition(Parser *parser, NodeKind kind, Span span, Node *signature, Span written,
+                      Node *body) {
     Node **call = &signature;
     while (((*call)->kind == NODE_WHERE || (*call)->kind == NODE_TYPED) &&
            (*call)->span.begin == written.begin)
@@ -344,7 +344,7 @@ Node *make_function(Parser *parser, NodeKind kind, Span span, Node *signature, S
 
 /* Julia's order is body, variable, handler, finally, else, with `false` for what is absent. */
 Node *make_try(Parser *parser, Span span, Node *body, const Node *handler, Node *finally) {
-    Node *absent = make_bool(parser, span, false);
+    Node *absent = make_bool_literal(parser, span, false);
     Node *variable = handler && handler->args[0]->count ? handler->args[0]->args[0] : absent;
     Node *otherwise = handler && handler->count > 2 ? handler->args[2] : NULL;
     return MAKE(NODE_TRY, span, body, variable, handler ? handler->args[1] : absent,

@@ -7,7 +7,7 @@
 /* A node with the arguments up to the first NULL. */
 Node *make(Parser *parser, NodeKind kind, Span span, Node *const *arguments);
 Node *make_name(Parser *parser, Span span, const char *name);
-Node *make_bool(Parser *parser, Span span, bool value);
+Node *make_bool_literal(Parser *parser, Span span, bool value);
 Node *make_unsupported(Parser *parser, Span span, const char *what);
 
 /* The name or operator that the source spells there, normalised. */
@@ -31,8 +31,8 @@ Node *make_broadcast_arguments(Parser *parser, Span span, Node *groups);
 
 Node *make_generator(Parser *parser, Span span, Node *body, const Node *clauses);
 Node *make_string_macro(Parser *parser, Span span, Node *prefix, Node *contents);
-Node *make_function(Parser *parser, NodeKind kind, Span span, Node *signature, Span written,
-                    Node *body);
+Node *make_definition(Parser *parser, NodeKind kind, Span span, Node *signature, Span written,
+                      Node *body);
 Node *make_try(Parser *parser, Span span, Node *body, const Node *handler, Node *finally);
 Node *make_declaration(Parser *parser, Span span, Node *declaration, Node *declared);
 

@@ -162,10 +162,17 @@ bool stc_shares_memory_at_offset(const stc_array *a, const stc_array *b) {
     return !are_aligned(a, b) && stc_shares_memory(a, b);
 }
 
-stc_status stc_array_overlaps(stc_context *ctx, bool *result, stc_array *a, stc_array *b) {
-    (void)ctx;
-    *result = stc_shares_memory_at_offset(a, b);
-    return STC_OK;
+stc_status stc_array_unalias(stc_context *ctx, stc_array **result, stc_array *source,
+                             stc_array *destination) {
+    if (!stc_shares_memory_at_offset(source, destination)) {
+        *result = stc_retain(source);
+        return STC_OK;
+    }
+    stc_status status =
+        stc_array_new(ctx, result, source->type, (stc_indices){source->rank, source->extent});
+    if (!status)
+        stc_gather(source, 0, stc_element_count(source), (*result)->data);
+    return status;
 }
 
 stc_status stc_array_same(stc_context *ctx, bool *result, stc_array *a, stc_array *b) {

@@ -77,9 +77,11 @@ static void parts_of_one_array_are_told_apart(void **state) {
             assert_ok(stc_array_view(ctx, &parts[j], whole, (stc_indices){3, cases[i].first[j]},
                                      (stc_indices){3, cases[i].step},
                                      (stc_indices){3, cases[i].count}));
-        bool overlaps, same;
-        assert_ok(stc_array_overlaps(ctx, &overlaps, parts[0], parts[1]));
-        assert_int_equal(overlaps, cases[i].overlaps);
+        bool same;
+        stc_array *safe;
+        assert_ok(stc_array_unalias(ctx, &safe, parts[0], parts[1]));
+        assert_int_equal(safe != parts[0], cases[i].overlaps);
+        stc_release(&safe);
         assert_ok(stc_array_same(ctx, &same, parts[0], parts[1]));
         assert_int_equal(same, parts[0]->data == parts[1]->data);
         stc_release(&parts[0]);

@@ -167,8 +167,10 @@ stc_status stc_array_stretch(stc_context *ctx, stc_array **result, stc_array *pa
  * elements are zero. Its `data` may change, and then so does that of its views. */
 stc_status stc_array_resize(stc_context *ctx, stc_array *vector, int64_t length);
 
-/* Whether an element of one may be an element of the other at different subscripts. */
-stc_status stc_array_overlaps(stc_context *ctx, bool *result, stc_array *a, stc_array *b);
+/* The source itself, or a copy if an element of it may be one of the destination's at different
+ * subscripts. */
+stc_status stc_array_unalias(stc_context *ctx, stc_array **result, stc_array *source,
+                             stc_array *destination);
 
 /* Whether both are the same elements in the same shape. */
 stc_status stc_array_same(stc_context *ctx, bool *result, stc_array *a, stc_array *b);
