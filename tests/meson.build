@@ -40,6 +40,7 @@ endforeach
 
 subdir('driver')
 subdir('runtime')
+subdir('kernels')
 subdir('emit')
 subdir('syntax')
 subdir('fuzz')

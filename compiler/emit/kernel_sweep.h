@@ -18,6 +18,7 @@ typedef struct Sweep {
     const KernelNames *names;
     const IrRows *rows; /* NULL in the point sweep */
     Map flat_views;     /* from an array that has a linear subscript to the name of that view */
+    Map row_names;      /* in the current strip, from the key of a row to its pointer */
     bool streams;
 } Sweep;
 

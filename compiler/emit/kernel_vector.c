@@ -2,6 +2,7 @@
 #include "emit/kernel_sweep.h"
 
 #include "emit/layout.h"
+#include "ir/value.h"
 
 const char *c_vector_type(IrScalar scalar) {
     static const char *const types[IR_SCALAR_COUNT] = {
@@ -142,6 +143,48 @@ static bool moves_whole_vectors(const IrStmt *access, const IrLanes *lanes) {
     return lanes->is_contiguous && ir_scalars[access->operands.items[0]->type.scalar].bits >= 32;
 }
 
+/* Of an array and its subscripts. The first of those is left out. */
+static const IrValue *row_key(Printer *printer, IrValue *const *operands, int subscript_count) {
+    IrValue *items[IR_MAX_RANK] = {operands[0]};
+    for (int d = 1; d < subscript_count; d++)
+        items[d] = operands[1 + d];
+    return ir_list(printer->unit->module, IR_INDICES, items, subscript_count);
+}
+
+/* Gives a pointer to each row that a strip runs along. */
+static void declare_rows(Printer *printer, const IrBlock *block) {
+    Sweep *sweep = printer->context;
+    EACH_STMT (stmt, block) {
+        const IrLanes *lanes = map_get(&sweep->rows->lanes, stmt);
+        if (stmt->body)
+            declare_rows(printer, stmt->body);
+        if (stmt->otherwise)
+            declare_rows(printer, stmt->otherwise);
+        if (!lanes || !lanes->is_contiguous)
+            continue;
+        int count = ir_subscript_count(stmt);
+        const IrValue *key = row_key(printer, stmt->operands.items, count),
+                      *array = key->operands[0];
+        if (key->anchor || count == 1 || map_get(&sweep->row_names, key))
+            continue;
+        const char *name =
+            format_text(printer->arena, "%s_row", sweep->names->params[array->integer]);
+        name = printer->is_rehearsal ? name : names_claim(&printer->unit->names, name);
+        map_put(printer->arena, &sweep->row_names, key, (void *)name);
+        write_line(printer->out, "STC_ROW(%s, %s);", name,
+                   print_values(printer, key->operands, count));
+    }
+}
+
+static const char *address_of(Printer *printer, IrValue *const *operands, int subscript_count) {
+    const Sweep *sweep = printer->context;
+    const char *row = map_get(&sweep->row_names, row_key(printer, operands, subscript_count));
+    if (!row)
+        return format_text(printer->arena, "&%s",
+                           print_element(printer, operands, subscript_count));
+    return format_text(printer->arena, "&%s[%s]", row, print_value(printer, operands[1]).text);
+}
+
 /* The arguments that say which elements an access takes: its mask, address and step. */
 static const char *place_of(Printer *printer, const IrStmt *access, const IrLanes *lanes) {
     IrValue *const *operands = access->operands.items;
@@ -151,7 +194,7 @@ static const char *place_of(Printer *printer, const IrStmt *access, const IrLane
         text_printf(&text, "_if(%s, ", print_value(printer, lanes->mask).text);
     else
         text_add(&text, "(");
-    text_printf(&text, "&%s", print_element(printer, operands, count));
+    text_add(&text, address_of(printer, operands, count));
     if (moves_whole_vectors(access, lanes))
         return text_string(&text);
     if (lanes->is_contiguous || count < operands[0]->type.rank) {
@@ -227,20 +270,23 @@ static void print_strip(Printer *printer, const IrStmt *strip) {
     enum { LOOP_OPERANDS = 3 };
     IrValue *const *operands = strip->operands.items;
     const IrValue *index = strip->results.items[0];
+    Sweep *sweep = printer->context;
+    sweep->row_names = (Map){0};
+    declare_rows(printer, strip->body);
     const char *bounds = print_values(printer, operands, 2), *address = "STC_UNALIGNED";
     int subscript_count = strip->operands.count - LOOP_OPERANDS - 1;
     if (subscript_count > 0)
-        address = format_text(printer->arena, "&%s",
-                              print_element(printer, operands + LOOP_OPERANDS, subscript_count));
+        address = address_of(printer, operands + LOOP_OPERANDS, subscript_count);
     int scope = names_enter(&printer->unit->names);
     printer_assume(printer, index, -2 * IR_INDEX_LIMIT, 2 * IR_INDEX_LIMIT);
-    write_open(printer->out, "STC_EACH_VECTOR(%s, %s, %s,", printer_name_result(printer, index),
+    write_line(printer->out, "STC_EACH_VECTOR(%s, %s, %s, {", printer_name_result(printer, index),
                bounds, address);
+    printer->out->indent++;
     print_block(printer, strip->body);
     printer->out->indent--;
     write_line(printer->out, "});");
     names_leave(&printer->unit->names, scope);
-    if (((const Sweep *)printer->context)->kernel->plan->result)
+    if (sweep->kernel->plan->result)
         write_line(printer->out, "results += box.last[0] - box.first[0] + 1;");
 }
 

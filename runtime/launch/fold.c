@@ -8,41 +8,50 @@
 #include <math.h>
 #include <string.h>
 
-/* Batches are padded to a multiple of this, so that loops need no ends of their own. */
-enum { CHAINS = 2, PADDING = CHAINS * 8 };
+/* Loops keep several chains of additions going. Batches are padded, so that they need no ends. */
+enum { CHAINS = 4, PADDING = CHAINS * 8 };
 
-#define EACH_CHAIN _Pragma("GCC unroll 2") for (int chain = 0; chain < CHAINS; chain++)
-#define EACH_GROUP(count) for (int group = 0; group < (count) / stc_width; group += CHAINS)
+#define IN_CHAIN(number, ...)                                                                      \
+    {                                                                                              \
+        const int chain = (number), at = group + chain;                                            \
+        __VA_ARGS__;                                                                               \
+    }
+#define EACH_VECTOR(count, ...)                                                                    \
+    for (int group = 0; group < (count) / stc_width; group += CHAINS) {                            \
+        IN_CHAIN(0, __VA_ARGS__)                                                                   \
+        IN_CHAIN(1, __VA_ARGS__) IN_CHAIN(2, __VA_ARGS__) IN_CHAIN(3, __VA_ARGS__)                 \
+    }
 
 /* Adding and subtracting a large `splitter` rounds each value to a multiple of one power of two,
  * and such multiples add up exactly. This returns their sum, keeps what was rounded off, and sets
  * `size` to the sum of the magnitudes of that. With a splitter of 0 it only measures. */
+// clang-format off
 STC_VECTOR_FUNCTION(double, take_leading_bits,
-                    (stc_batch * batch, int count, double splitter, double *size), 64, {
-                        typedef stc_doubles __attribute__((may_alias)) Values;
-                        Values *values = (Values *)batch;
-                        stc_doubles sums[CHAINS] = {{0}}, sizes[CHAINS] = {{0}};
-                        if (splitter == 0) {
-                            EACH_GROUP(count)
-                            EACH_CHAIN sizes[chain] += stc_vfabs(values[group + chain]);
-                        } else {
-                            EACH_GROUP(count) EACH_CHAIN {
-                                stc_doubles leading = (values[group + chain] + splitter) - splitter;
-                                stc_doubles rest = values[group + chain] - leading;
-                                values[group + chain] = rest;
-                                sums[chain] += leading;
-                                sizes[chain] += stc_vfabs(rest);
-                            }
-                        }
-                        stc_doubles all_sums = sums[0] + sums[1], all_sizes = sizes[0] + sizes[1];
-                        double sum = 0, total_size = 0;
-                        STC_EACH_LANE {
-                            sum += all_sums[stc_i];
-                            total_size += all_sizes[stc_i];
-                        }
-                        *size = total_size;
-                        return sum;
-                    })
+                    (stc_batch *batch, int count, double splitter, double *size), 64, {
+    typedef stc_doubles __attribute__((may_alias)) Values;
+    Values *values = (Values *)batch;
+    stc_doubles sums[CHAINS] = {{0}}, sizes[CHAINS] = {{0}};
+    if (splitter == 0) {
+        EACH_VECTOR(count, sizes[chain] += stc_vfabs(values[at]));
+    } else {
+        EACH_VECTOR(count, {
+            stc_doubles leading = (values[at] + splitter) - splitter;
+            values[at] -= leading;
+            sums[chain] += leading;
+            sizes[chain] += stc_vfabs(values[at]);
+        });
+    }
+    stc_doubles all_sums = (sums[0] + sums[1]) + (sums[2] + sums[3]);
+    stc_doubles all_sizes = (sizes[0] + sizes[1]) + (sizes[2] + sizes[3]);
+    double sum = 0, total_size = 0;
+    STC_EACH_LANE {
+        sum += all_sums[stc_i];
+        total_size += all_sizes[stc_i];
+    }
+    *size = total_size;
+    return sum;
+})
+// clang-format on
 
 /* A key is a signed integer that is ordered as its value is. These masks turn either into the
  * other: the first applies if the sign bit is set, and the second always. */
@@ -57,26 +66,32 @@ static void widen_bounds(stc_interval *bounds, int64_t least, int64_t most) {
     bounds->last = most > bounds->last ? most : bounds->last;
 }
 
+// clang-format off
 STC_VECTOR_FUNCTION(void, fold_integers,
-                    (stc_fold * fold, const stc_batch *batch, int count, Order order), 64, {
-                        typedef stc_int64s __attribute__((may_alias)) Values;
-                        const Values *values = (const Values *)batch;
-                        if (fold->reduction == STC_SUM) {
-                            stc_uint64s totals = {0};
-                            EACH_GROUP(count)
-                            EACH_CHAIN totals += (stc_uint64s)values[group + chain];
-                            STC_EACH_LANE fold->total += totals[stc_i];
-                            return;
-                        }
-                        stc_int64s least = KEY(order, values[0]), most = least;
-                        EACH_GROUP(count) {
-                            stc_int64s a = KEY(order, values[group]),
-                                       b = KEY(order, values[group + 1]);
-                            least = stc_vmin(least, stc_vmin(a, b));
-                            most = stc_vmax(most, stc_vmax(a, b));
-                        }
-                        STC_EACH_LANE widen_bounds(&fold->bounds, least[stc_i], most[stc_i]);
-                    })
+                    (stc_fold *fold, const stc_batch *batch, int count, Order order), 64, {
+    typedef stc_int64s __attribute__((may_alias)) Values;
+    const Values *values = (const Values *)batch;
+    if (fold->reduction == STC_SUM) {
+        stc_uint64s totals = {0};
+        EACH_VECTOR(count, totals += (stc_uint64s)values[at]);
+        STC_EACH_LANE
+            fold->total += totals[stc_i];
+        return;
+    }
+    const stc_int64s first = KEY(order, values[0]);
+    stc_int64s least[CHAINS] = {first, first, first, first};
+    stc_int64s most[CHAINS] = {first, first, first, first};
+    EACH_VECTOR(count, {
+        stc_int64s key = KEY(order, values[at]);
+        least[chain] = stc_vmin(least[chain], key);
+        most[chain] = stc_vmax(most[chain], key);
+    });
+    stc_int64s all_least = stc_vmin(stc_vmin(least[0], least[1]), stc_vmin(least[2], least[3]));
+    stc_int64s all_most = stc_vmax(stc_vmax(most[0], most[1]), stc_vmax(most[2], most[3]));
+    STC_EACH_LANE
+        widen_bounds(&fold->bounds, all_least[stc_i], all_most[stc_i]);
+})
+// clang-format on
 
 static bool is_real(const stc_fold *fold) {
     return fold->type == STC_F32 || fold->type == STC_F64;
@@ -86,11 +101,12 @@ static Order order_of(const stc_fold *fold) {
     return (Order){is_real(fold) ? INT64_MAX : 0, fold->type == STC_U64 ? INT64_MIN : 0};
 }
 
-/* Its last bit is 2^-50 of `size`, or coarser by less than 2, so no sum of the batch rounds. */
+/* Its last bit is about 2^-50 of `size`, so no sum of the batch rounds. For a subnormal size it is
+ * the last bit that there is, or else nothing would be taken. */
 static double splitter_for(double size) {
     uint64_t bits;
     memcpy(&bits, &size, sizeof bits);
-    bits = ((bits >> 52) + 3) << 52 | UINT64_C(1) << 51;
+    bits = (bits >> 52 ? (bits >> 52) + 3 : 1) << 52 | UINT64_C(1) << 51;
     memcpy(&size, &bits, sizeof size);
     return size;
 }

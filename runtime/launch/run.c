@@ -4,6 +4,7 @@
 #include "core/layout.h"
 #include "launch/check.h"
 #include "launch/fold.h"
+#include "launch/version.h"
 
 #include <limits.h>
 #include <stdatomic.h>
@@ -39,18 +40,6 @@ struct stc_part {
     Job *job;
     int thread;
 };
-
-static int best_version(void) {
-#ifdef __x86_64__
-    __builtin_cpu_init();
-    if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma"))
-        return 0;
-    return 1 + (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
-                __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl"));
-#else
-    return 0;
-#endif
-}
 
 /* Streaming stores are not ordered with others, so they could reach another thread late. */
 static void finish_streaming(void) {
@@ -200,7 +189,7 @@ static stc_status run_stages(stc_context *ctx, const stc_launch *launch, stc_fol
     stc_status status = stc_check_launch(ctx, launch, &verdict);
     if (status != STC_OK)
         return status;
-    int version = best_version();
+    int version = stc_best_version();
     bool has_vectors = verdict.suits_vectors && kernel->vectors[version] &&
                        length_of(launch->range, 0) >= LEAST_VECTOR_ROW;
     double points = (double)verdict.point_count;

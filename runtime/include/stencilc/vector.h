@@ -117,11 +117,11 @@
             if (index > stc_last)                                                                  \
                 break;                                                                             \
             enum { stc_is_whole = 0 };                                                             \
-            const int64_t stc_from = index < stc_first ? stc_first - index : 0;                    \
-            const int64_t stc_to = stc_last - index < stc_width ? stc_last - index : stc_width;    \
             __attribute__((unused)) const stc_mask stc_on =                                        \
-                stc_where(STC_LANE_NUMBERS(stc_mask) >= stc_all(stc_mask, stc_from)) &             \
-                stc_where(STC_LANE_NUMBERS(stc_mask) <= stc_all(stc_mask, stc_to));                \
+                stc_where(STC_LANE_NUMBERS(stc_mask) >=                                            \
+                          stc_all(stc_mask, stc_max(stc_first - index, 0))) &                      \
+                stc_where(STC_LANE_NUMBERS(stc_mask) <=                                            \
+                          stc_all(stc_mask, stc_min(stc_last - index, stc_width)));                \
             __VA_ARGS__                                                                            \
             index += stc_width;                                                                    \
         }                                                                                          \
@@ -140,6 +140,21 @@
 
 /* Memory. An address is that of the first lane. Only gathers and scatters take elements narrower
  * than 32 bits. Lanes that are off read as zero. */
+
+/* Declares a pointer to a row of a unit view, given all subscripts but the first, which is then its
+ * own subscript. It is hidden from the optimiser, which would derive one row from another at more
+ * cost than a short row has work. A row that is never touched may lie anywhere. */
+#define STC_ROW(name, view, ...)                                                                   \
+    __attribute__((unused)) __auto_type name =                                                     \
+        (__typeof__((view).data +                                                                  \
+                    0))((uintptr_t)(view).data +                                                   \
+                        sizeof *(view).data *                                                      \
+                            (STC_ROW_OFFSET((view).stride, __VA_ARGS__, 1, 1, 1, 1, 1, 1) - 1));   \
+    __asm__("" : "+r"(name))
+#define STC_STEPS(stride, i) (((uint64_t)(i)-1) * (uint64_t)(stride))
+#define STC_ROW_OFFSET(stride, j, k, l, m, n, o, ...)                                              \
+    (STC_STEPS((stride)[6], o) + STC_STEPS((stride)[5], n) + STC_STEPS((stride)[4], m) +           \
+     STC_STEPS((stride)[3], l) + STC_STEPS((stride)[2], k) + STC_STEPS((stride)[1], j))
 
 #define STC_VECTOR_AT(address) STC_VECTOR(__typeof__(*(address)))
 
@@ -191,7 +206,7 @@
 /* Bypasses the cache if `streams`, and if the address allows. */
 #define stc_stream(address, vector, streams)                                                       \
     STC_STORE(stc_is_whole, stc_on, address, vector, STC_STORE_SOME,                               \
-              if ((streams) && (uintptr_t)stc_target % sizeof stc_stored == 0)                     \
+              if (__builtin_expect(streams, 0) && (uintptr_t)stc_target % sizeof stc_stored == 0)  \
                   STC_STREAM(stc_target, stc_stored);                                              \
               else STC_STORE_WHOLE)
 

@@ -1,0 +1,9 @@
+foreach name : ['fold', 'launch']
+  test(name,
+    executable('test_' + name, name + '.c',
+      include_directories: runtime_includes,
+      link_with: [runtime_test_support, runtime_library],
+      dependencies: [cmocka, libm]),
+    suite: 'kernels',
+    env: test_environment)
+endforeach
