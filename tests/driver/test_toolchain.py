@@ -43,14 +43,13 @@ class WithFakeCompilers(Case):
     def stencilc(self, *words, env=None, **options):
         return super().stencilc(*words, env={**self.environment, **(env or {})}, **options)
 
-    def start(self, *words, **options):
+    def start(self, *words):
         return subprocess.Popen(
             [STENCILC, *words],
             cwd=self.folder,
             env={**os.environ, **self.environment},
             stdout=subprocess.PIPE,
             text=True,
-            **options,
         )
 
     def assert_answers(self, *flags, **options):
@@ -114,8 +113,9 @@ class Running(WithFakeCompilers):
         self.assertEqual(result.stdout, "a b\n-O9\n--\n$x\n")
 
     def test_signals_reach_the_program(self):
-        self.write("wait.stc", 'println("ready")\nflush(stdout)\nprintln(readline())\n')
-        with self.start("run", "wait.stc", stdin=subprocess.PIPE) as process:
+        waiting = "began = time()\nwhile time() < began + 30\nend\n"
+        self.write("wait.stc", 'println("ready")\nflush(stdout)\n' + waiting)
+        with self.start("run", "wait.stc") as process:
             self.assertEqual(process.stdout.readline(), "ready\n")
             process.terminate()
             self.assertEqual(process.wait(), -signal.SIGTERM)
