@@ -182,6 +182,8 @@ static Value *keep_as_loop(Evaluator *ev, void *data) {
         Checkpoint start = checkpoint(ev);
         IrStmt *stmt = begin_loop(ev, loop);
         Meeting meeting = try_round(ev, loop, stmt);
+        if (ev->failures != start.failures)
+            unwind(ev, FAILED);
         if (widen(ev, loop, &meeting)) {
             go_back(ev, &start);
             continue;

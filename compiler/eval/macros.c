@@ -51,15 +51,22 @@ static Node *expand(Evaluator *ev, Node *call, Value *macro) {
     return expanded;
 }
 
+static int nesting_of(const Evaluator *ev, Name macro) {
+    int count = 0;
+    for (const Trace *link = ev->place.trace; link; link = link->outer)
+        count += link->callee == macro;
+    return count;
+}
+
 Node *expand_outermost(Evaluator *ev, Node *node) {
     while (node->kind == NODE_MACROCALL) {
         blame(ev, node);
         Value *macro = macro_of(ev, node);
         if (macro->function->form)
             break;
-        if (++ev->place.macro_depth > MOST_NESTED_MACROS)
-            give_up(ev, "macros nest more than %d deep: does `%s` expand to itself?",
-                    MOST_NESTED_MACROS, macro->function->name);
+        if (nesting_of(ev, macro->function->name) >= MOST_NESTED_MACROS)
+            give_up(ev, "`%s` nests in itself more than %d deep: does its expansion ever end?",
+                    macro->function->name, MOST_NESTED_MACROS);
         node = expand(ev, node, macro);
         if (macro->function->is_extended)
             push_trace(ev, "expansion of", macro->function->name);

@@ -284,7 +284,7 @@ typedef struct Place {
     const Trace *trace;
     const Trace *inner_trace; /* the part of it inside this IR function, which has other callers */
     const char *doc;
-    int depth, macro_depth, include_depth;
+    int depth, include_depth;
     int retries;          /* enclosing loops and calls that can try again with more constants */
     int64_t copies;       /* how many times over the enclosing loops are being unrolled */
     bool at_compile_time; /* in a macro's body: nothing may be left for run time */
