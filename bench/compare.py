@@ -30,7 +30,7 @@ def set_constant(source: str, name: str, value: int | None) -> tuple[str, int]:
 
 
 def main() -> int:
-    words = sys.argv[1:] + ["--"]
+    words = [*sys.argv[1:], "--"]
     split = words.index("--")
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("stencilc")

@@ -41,7 +41,7 @@ int main(void) {
         }
 #pragma omp parallel for
         for (int j = 0; j < N - 1; j++) {
-            if (j < N - 2)
+            if (j < N - 2) {
 #pragma omp simd
                 for (int i = 0; i < N - 1; i++)
                     Ax[j][i] =
@@ -49,6 +49,7 @@ int main(void) {
                         ((Sxx[j + 1][i + 1] - Sxx[j + 1][i]) - (P[j + 1][i + 1] - P[j + 1][i])) *
                             rx +
                         (Sxy[j + 1][i] - Sxy[j][i]) * ry;
+            }
 #pragma omp simd
             for (int i = 0; i < N - 2; i++)
                 Ay[j][i] =

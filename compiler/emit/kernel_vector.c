@@ -292,7 +292,9 @@ static void print_strip(Printer *printer, const IrStmt *strip) {
 
 bool print_vector_statement(Printer *printer, const IrStmt *stmt) {
     const IrRows *rows = rows_of(printer);
-    const IrValue *first = stmt->operands.count ? stmt->operands.items[0] : NULL;
+    if (!stmt->operands.count)
+        return false;
+    const IrValue *first = stmt->operands.items[0];
     Writer *out = printer->out;
     if (stmt->kind == IR_STORE) {
         print_store(printer, stmt);

@@ -2,9 +2,7 @@
 #ifndef CORE_LAYOUT_H
 #define CORE_LAYOUT_H
 
-#include <stencilc.h>
-
-#include <stdbool.h>
+#include <stencilc/host.h>
 
 /* In bytes, or 0 if it is no stc_type. */
 int64_t stc_type_size(int64_t type);
@@ -18,11 +16,6 @@ const char *stc_type_name(int64_t type);
 
 /* Whether extents that are not negative, with zeros taken as ones, stay within that limit. */
 bool stc_extents_fit(const int64_t *extents, int64_t rank, int64_t element_size);
-
-int64_t stc_element_count(const stc_array *array);
-
-/* Whether the elements follow each other without gaps, with the first axis varying fastest. */
-bool stc_is_dense(const stc_array *array);
 
 /* Copies `count` elements, from number `first` on, to packed bytes or back from them. */
 void stc_gather(const stc_array *array, int64_t first, int64_t count, void *packed);

@@ -135,15 +135,15 @@ static stc_status sweep_points(const Job *job, stc_sweep *sweep, int64_t begin, 
     return status;
 }
 
-static stc_status reduce_points(Job *job, stc_sweep *sweep, int64_t begin, int64_t end) {
+static stc_status reduce_points(Job *job, stc_sweep sweep, int64_t begin, int64_t end) {
     stc_batch batch;
     stc_fold fold;
     stc_fold_start(&fold, job->launch->kernel);
-    sweep->results = &batch;
+    sweep.results = &batch;
     while (begin < end) {
         int64_t most = end - begin < STC_BATCH_SIZE ? end - begin : STC_BATCH_SIZE;
-        int64_t count = next_box(job->launch->range, begin, most, &sweep->box);
-        stc_status status = job->function(sweep);
+        int64_t count = next_box(job->launch->range, begin, most, &sweep.box);
+        stc_status status = job->function(&sweep);
         if (status != STC_OK)
             return status;
         stc_fold_batch(&fold, &batch, (int)count, job->version);
@@ -169,7 +169,7 @@ static void work(void *context, int thread, int thread_count) {
     int64_t begin = first_point(job, thread, thread_count);
     int64_t end = first_point(job, thread + 1, thread_count);
     stc_status status =
-        job->fold ? reduce_points(job, &sweep, begin, end) : sweep_points(job, &sweep, begin, end);
+        job->fold ? reduce_points(job, sweep, begin, end) : sweep_points(job, &sweep, begin, end);
     if (sweep.streams)
         finish_streaming();
     if (launch->kernel->prints && job->status == STC_OK)

@@ -7,3 +7,6 @@ foreach name : ['fold', 'launch']
     suite: 'kernels',
     env: test_environment)
 endforeach
+
+test('kernels', python, args: files('test_kernels.py'), env: test_environment,
+  depends: [stencilc, runtime_library], timeout: 600, suite: 'kernels')

@@ -142,6 +142,11 @@ int stc_main(int argc, char **argv, stc_status (*program)(stc_context *ctx));
 /* Arrays. Each is a counted object, so that all its names see a vector grow. Its
  * descriptor is up to date, and has an extent of 1 beyond its rank. */
 
+int64_t stc_element_count(const stc_array *array);
+
+/* Whether the elements follow each other without gaps, with the first axis varying fastest. */
+bool stc_is_dense(const stc_array *array);
+
 /* Its elements read as zero, but no page is touched. A negative extent is an error. */
 stc_status stc_array_new(stc_context *ctx, stc_array **result, int64_t type, stc_indices extents);
 

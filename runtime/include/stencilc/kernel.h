@@ -83,9 +83,6 @@ enum { STC_VERSION_COUNT = 3 };
 /* Arrays inside a sweep. A view is a private copy of a descriptor, which no store can change. A
  * flat view numbers the elements with one subscript. A unit view has a first stride of 1. */
 
-int64_t stc_element_count(const stc_array *array);
-bool stc_is_dense(const stc_array *array);
-
 #define STC_VIEW_TYPE(type)                                                                        \
     struct {                                                                                       \
         type *data;                                                                                \
