@@ -225,9 +225,35 @@ static void refuse_hidden_global(Evaluator *ev, Node *node) {
                 name->name, name->name);
 }
 
+static bool is_plain_tuple(const Node *node) {
+    bool is_plain = node->kind == NODE_TUPLE;
+    for (int i = 0; i < node->count; i++) {
+        NodeKind kind = node->args[i]->kind;
+        is_plain &= kind != NODE_SPLAT && kind != NODE_PARAMETERS && kind != NODE_ASSIGN;
+    }
+    return is_plain;
+}
+
+/* `a, b = x, y` makes no tuple on the way, so either value may be `nothing` on some paths. */
+static Value *assign_in_parallel(Evaluator *ev, Node *targets, Node *sources) {
+    Value **values = NEW_ARRAY(ev->arena, Value *, sources->count);
+    bool has_optional = false;
+    for (int i = 0; i < sources->count; i++) {
+        values[i] = eval_to_keep(ev, sources->args[i]);
+        has_optional |= values[i]->kind == VALUE_OPTIONAL;
+    }
+    for (int i = 0; i < sources->count; i++)
+        assign_target(ev, targets->args[i], values[i]);
+    return has_optional ? make_conflict(ev, ev->nothing, make_tuple(ev, NULL, 0), NULL)
+                        : make_tuple(ev, values, sources->count);
+}
+
 Value *assign_plainly(Evaluator *ev, void *data) {
     Node *node = data;
     refuse_hidden_global(ev, node);
+    if (node->kind == NODE_ASSIGN && is_plain_tuple(node->args[0]) &&
+        is_plain_tuple(node->args[1]) && node->args[0]->count == node->args[1]->count)
+        return assign_in_parallel(ev, node->args[0], node->args[1]);
     if (node->kind == NODE_ASSIGN) {
         Value *value = eval_to_keep(ev, node->args[1]);
         assign_target(ev, node->args[0], value);

@@ -204,6 +204,9 @@ static Value *build(Evaluator *ev, void *data) {
             made->result == request->returned && made->activation->captures.count == captured;
         made->result = request->returned;
         made->is_finished = !made->has_recursed || is_settled;
+        if (made->is_finished && made->has_recursed && !made->result)
+            fail_at(ev, made->method->call,
+                    "`%s` never returns: every path calls it again or fails", made->method->name);
         if (made->is_finished)
             return NULL;
         request->previous = made->activation;
