@@ -28,6 +28,7 @@ endif
 foreach name, arguments : {
   'core': ['conformance/core'],
   'core_plain': ['conformance/core', '--', '-O0', '--fp=strict'],
+  'language': ['conformance/language'],
   'reject': ['conformance/reject'],
   'programs': ['programs'],
   'errors': ['errors'],
