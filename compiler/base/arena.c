@@ -1,19 +1,37 @@
+#define _DEFAULT_SOURCE /* for anonymous mappings */
+
 #include "base/arena.h"
 
 #include <stdalign.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
-enum { FIRST_CHUNK_SIZE = 8 * 1024, CHUNK_SIZE = 256 * 1024, ALIGNMENT = alignof(double) };
+enum { FIRST_CHUNK_SIZE = 8 * 1024, HUGE_PAGE_SIZE = 2 << 20, ALIGNMENT = alignof(double) };
 
 typedef struct ArenaChunk {
     struct ArenaChunk *previous;
+    size_t mapped; /* or 0 if it comes from calloc */
     double data[];
 } ArenaChunk;
 
-static char *add_chunk(Arena *arena, size_t size) {
-    ArenaChunk *chunk = calloc(1, sizeof *chunk + size);
+/* Faults on small pages would take a quarter of a compilation's time. */
+static ArenaChunk *map_chunk(size_t size) {
+    ArenaChunk *chunk =
+        mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (chunk == MAP_FAILED)
+        return NULL;
+#ifdef MADV_HUGEPAGE
+    madvise(chunk, size, MADV_HUGEPAGE);
+#endif
+    chunk->mapped = size;
+    return chunk;
+}
+
+static char *add_chunk(Arena *arena, size_t room) {
+    size_t size = sizeof(ArenaChunk) + room;
+    ArenaChunk *chunk = size >= HUGE_PAGE_SIZE ? map_chunk(size) : calloc(1, size);
     if (!chunk) {
         fputs("stencilc: error: out of memory\n", stderr);
         exit(1);
@@ -26,11 +44,12 @@ static char *add_chunk(Arena *arena, size_t size) {
 void *arena_alloc(Arena *arena, size_t size) {
     size = (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
     arena->used += size;
-    if (size > CHUNK_SIZE / 4)
-        return add_chunk(arena, size);
     if (!arena->next || size > (size_t)(arena->end - arena->next)) {
+        if (size > HUGE_PAGE_SIZE / 4)
+            return add_chunk(arena, size);
         /* Chunks start small, since a pass takes a new arena for each function. */
-        size_t room = arena->used < CHUNK_SIZE ? FIRST_CHUNK_SIZE + arena->used : CHUNK_SIZE;
+        size_t room = arena->used < HUGE_PAGE_SIZE / 4 ? FIRST_CHUNK_SIZE + arena->used
+                                                       : 4 * HUGE_PAGE_SIZE - sizeof(ArenaChunk);
         arena->next = add_chunk(arena, room);
         arena->end = arena->next + room;
     }
@@ -47,7 +66,10 @@ void arena_free(Arena *arena) {
     while (arena->chunks) {
         ArenaChunk *chunk = arena->chunks;
         arena->chunks = chunk->previous;
-        free(chunk);
+        if (chunk->mapped)
+            munmap(chunk, chunk->mapped);
+        else
+            free(chunk);
     }
     *arena = (Arena){0};
 }

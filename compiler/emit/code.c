@@ -172,17 +172,22 @@ static int break_cost(const char *space) {
     }
 }
 
+static int nesting_change(char c) {
+    return (c == '(' || c == '[' || c == '{') - (c == ')' || c == ']' || c == '}');
+}
+
 /* The space at which to end a line that has `room` columns, or else the end of the text. */
 static const char *find_break(const char *line, int room) {
     enum { NESTING_COST = 10, SHORT_LINE_COST = 25 };
     const char *best = NULL, *at = line, *before_string = NULL;
     int depth = 0, best_cost = 0;
     for (; *at && (at - line <= room || !best); at = skip_token(at)) {
-        if (at > line && !strncmp(at - 1, "\" \"", 3)) /* between the pieces of a string */
+        if (at > line && *at == ' ' &&
+            !strncmp(at - 1, "\" \"", 3)) /* between the pieces of a string */
             return before_string ? before_string : at;
         if (*at == '"')
             before_string = at > line && at[-1] == ' ' ? at - 1 : NULL;
-        depth += (strchr("([{", *at) != NULL) - (strchr(")]}", *at) != NULL);
+        depth += nesting_change(*at);
         int cost = *at == ' ' && at > line ? break_cost(at) : -1;
         if (cost < 0)
             continue;
@@ -209,9 +214,9 @@ static void add_wrapped(Writer *writer, const char *line) {
             return;
         for (const char *at = line; at < end; at = skip_token(at)) {
             int inside = column + (int)(at - line) + 1;
-            if (strchr(")]}", *at) && depth)
+            if (nesting_change(*at) < 0 && depth)
                 depth--;
-            else if (strchr("([{", *at) && ++depth < DEEPEST)
+            else if (nesting_change(*at) > 0 && ++depth < DEEPEST)
                 columns[depth] = inside <= LAST_ALIGNED_COLUMN ? inside
                                  : columns[depth - 1] < LAST_ALIGNED_COLUMN
                                      ? columns[depth - 1] + INDENT_WIDTH

@@ -156,6 +156,22 @@ static Value *builtin_equal(Evaluator *ev, const Args *args) {
     return comparison(ev, IR_EQ, args);
 }
 
+static Value *builtin_unequal(Evaluator *ev, const Args *args) {
+    return comparison(ev, IR_NE, args);
+}
+
+static Value *builtin_maximum(Evaluator *ev, const Args *args) {
+    bool are_alike =
+        is_number(ev, ARGUMENT(0), IR_NUMBER) && ARGUMENT(0)->type == ARGUMENT(1)->type;
+    return are_alike ? make_scalar(ev, binary(ev, IR_MAX, ARGUMENT(0)->ir, ARGUMENT(1)->ir)) : NULL;
+}
+
+static Value *builtin_not(Evaluator *ev, const Args *args) {
+    return is_number(ev, ARGUMENT(0), IR_LOGICAL)
+               ? make_scalar(ev, ir_apply(ev->ir, IR_NOT, ARGUMENT(0)->ir, NULL, NULL))
+               : NULL;
+}
+
 static Value *builtin_less(Evaluator *ev, const Args *args) {
     return comparison(ev, IR_LT, args);
 }
@@ -201,17 +217,12 @@ static Value *builtin_bits(Evaluator *ev, const Args *args) {
 }
 
 const BuiltinEntry number_builtins[] = {
-    {"+", builtin_add, 1, -1},
-    {"-", builtin_subtract, 1, 2},
-    {"*", builtin_multiply, 1, -1},
-    {"/", builtin_divide, 2, 2},
-    {"==", builtin_equal, 2, 2},
-    {"<", builtin_less, 2, 2},
-    {"<=", builtin_at_most, 2, 2},
-    {"_apply", builtin_apply, 2, 4},
-    {"_convert", builtin_convert, 2, 2},
-    {"_bitcast", builtin_bitcast, 2, 2},
-    {"_promoted", builtin_promoted, 2, 2},
-    {"_bits", builtin_bits, 1, 1},
-    {0},
+    {"+", builtin_add, 1, -1},           {"-", builtin_subtract, 1, 2},
+    {"*", builtin_multiply, 1, -1},      {"/", builtin_divide, 2, 2},
+    {"==", builtin_equal, 2, 2},         {"!=", builtin_unequal, 2, 2},
+    {"max", builtin_maximum, 2, 2},      {"!", builtin_not, 1, 1},
+    {"<", builtin_less, 2, 2},           {"<=", builtin_at_most, 2, 2},
+    {"_apply", builtin_apply, 2, 4},     {"_convert", builtin_convert, 2, 2},
+    {"_bitcast", builtin_bitcast, 2, 2}, {"_promoted", builtin_promoted, 2, 2},
+    {"_bits", builtin_bits, 1, 1},       {0},
 };

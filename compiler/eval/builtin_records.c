@@ -29,6 +29,24 @@ static Value *builtin_ntuple(Evaluator *ev, const Args *args) {
     return make_tuple(ev, items, (int)count);
 }
 
+static Value *builtin_map(Evaluator *ev, const Args *args) {
+    const Value *tuple = ARGUMENT(1);
+    if (!is_tuple(ev, tuple))
+        return NULL;
+    Value **items = NEW_ARRAY(ev->arena, Value *, tuple->count);
+    for (int i = 0; i < tuple->count; i++)
+        items[i] = usable(ev, CALL(ev, ARGUMENT(0), tuple->items[i]));
+    return make_tuple(ev, items, tuple->count);
+}
+
+/* _joined(tuples): their items in one tuple. */
+static Value *builtin_joined(Evaluator *ev, const Args *args) {
+    Values items = {0};
+    for (int i = 0; i < ARGUMENT(0)->count; i++)
+        spread(ev, ARGUMENT(0)->items[i], &items);
+    return make_tuple(ev, items.items, items.count);
+}
+
 static Value *builtin_length(Evaluator *ev, const Args *args) {
     infer_array(ev, ARGUMENT(0), 0);
     return is_tuple(ev, ARGUMENT(0)) ? make_int(ev, ARGUMENT(0)->count) : NULL;
@@ -259,6 +277,8 @@ static Value *builtin_expect_integer(Evaluator *ev, const Args *args) {
 const BuiltinEntry record_builtins[] = {
     {"tuple", builtin_tuple, 0, -1},
     {"ntuple", builtin_ntuple, 2, 2},
+    {"map", builtin_map, 2, 2},
+    {"_joined", builtin_joined, 1, 1},
     {"length", builtin_length, 1, 1},
     {"getfield", builtin_getfield, 2, 2},
     {"setfield!", builtin_setfield, 3, 3},

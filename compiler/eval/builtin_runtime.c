@@ -1,6 +1,8 @@
 /* Elements of arrays, text, and calls of the runtime library. */
 #include "eval/builtins.h"
 
+#include "eval/calls.h"
+#include "eval/expressions.h"
 #include "eval/flow.h"
 #include "eval/inference.h"
 #include "eval/trees.h"
@@ -84,6 +86,29 @@ static Value *builtin_size(Evaluator *ev, const Args *args) {
     for (int i = 0; i < rank_of(array); i++)
         extents[i] = extent(ev, array, i);
     return make_tuple(ev, extents, rank_of(array));
+}
+
+static void widen_reach(Evaluator *ev, Values *reach, Value *argument) {
+    for (int i = 0; (is_tuple(ev, argument) || is_named_tuple(ev, argument)) && i < argument->count;
+         i++)
+        widen_reach(ev, reach, argument->items[i]);
+    if (!is_array(argument) && !is_subtype(ev, type_of(ev, argument), ev->types.abstract_array))
+        return;
+    Values sizes = {0};
+    spread(ev, CALL_BASE(ev, is_array(argument) ? "size" : "_reach_of", argument), &sizes);
+    for (int axis = 0; axis < sizes.count; axis++) {
+        if (axis == reach->count)
+            PUSH(ev->arena, *reach, sizes.items[axis]);
+        else
+            reach->items[axis] = CALL_BASE(ev, "max", reach->items[axis], sizes.items[axis]);
+    }
+}
+
+/* _reach(arguments): the largest extent along each axis of the arrays among them, or in tuples. */
+static Value *builtin_reach(Evaluator *ev, const Args *args) {
+    Values reach = {0};
+    widen_reach(ev, &reach, ARGUMENT(0));
+    return make_tuple(ev, reach.items, reach.count);
 }
 
 static IrType ir_type_for(Evaluator *ev, const Value *type) {
@@ -281,6 +306,7 @@ const BuiltinEntry runtime_builtins[] = {
     {"getindex", builtin_getindex, 1, -1},
     {"setindex!", builtin_setindex, 2, -1},
     {"size", builtin_size, 1, 2},
+    {"_reach", builtin_reach, 1, 1},
     {"_scratch", builtin_scratch, 2, 2},
     {"_indices", builtin_indices, 1, 1},
     {"_items", builtin_items, 1, 1},
