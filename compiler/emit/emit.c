@@ -49,7 +49,10 @@ static void print_source(Unit *unit, const Exports *exports, const EmitOptions *
     print_wrappers(unit, exports);
     if (options->with_main) {
         write_gap(out);
-        write_open(out, "int main(%s)", module->main ? "int argc, char **argv" : "void");
+        if (options->header_name)
+            write_line(out, "/* A program that calls the functions above brings its own. */");
+        write_open(out, "%sint main(%s)", options->header_name ? "__attribute__((weak)) " : "",
+                   module->main ? "int argc, char **argv" : "void");
         if (module->main)
             write_line(out, "return stc_main(argc, argv, %s);",
                        (const char *)map_get(&unit->function_names, module->main));

@@ -322,20 +322,57 @@ static const char *label_list(Arena *arena, const IrStmt *launch) {
     return differs ? format_text(arena, "STC_LABELS(%s)", text_string(&text)) : "NULL";
 }
 
+/* Adds the arrays whose largest extent along an axis is `bound`, and tells whether it is that. */
+static bool gather_arrays(Arena *arena, IrValue *bound, int axis, IrValues *arrays) {
+    if (bound->op == IR_MAX)
+        return gather_arrays(arena, bound->operands[0], axis, arrays) &&
+               gather_arrays(arena, bound->operands[1], axis, arrays);
+    if (bound->op != IR_EXTENT || bound->integer != axis)
+        return false;
+    PUSH(arena, *arrays, bound->operands[0]);
+    return true;
+}
+
+/* The arrays of which a launch's range is the automatic one, or none. */
+static IrValues spanned_arrays(Arena *arena, const IrStmt *launch) {
+    IrValues first = {0};
+    for (int axis = 0; axis < launch->callee->rank; axis++) {
+        IrValue *const *bounds = &launch->operands.items[2 * axis];
+        IrValues arrays = {0};
+        if (!ir_is_const(bounds[0]) || bounds[0]->integer != 1 ||
+            !gather_arrays(arena, bounds[1], axis, &arrays))
+            return (IrValues){0};
+        first = axis ? first : arrays;
+        if (arrays.count != first.count ||
+            memcmp(arrays.items, first.items, (size_t)first.count * sizeof(IrValue *)) != 0)
+            return (IrValues){0};
+    }
+    return first;
+}
+
+static const char *print_range(Printer *printer, const IrStmt *launch) {
+    int rank = launch->callee->rank;
+    IrValues arrays = spanned_arrays(printer->arena, launch);
+    if (arrays.count)
+        return format_text(printer->arena, "STC_RANGE_OF(%d, %s)", rank,
+                           print_values(printer, arrays.items, arrays.count));
+    IrValue *ends[2][IR_MAX_RANK];
+    for (int i = 0; i < 2 * rank; i++)
+        ends[i % 2][i / 2] = launch->operands.items[i];
+    const char *firsts = print_values(printer, ends[0], rank);
+    return format_text(printer->arena, "&(stc_box){%d, {%s}, {%s}}", rank, firsts,
+                       print_values(printer, ends[1], rank));
+}
+
 const char *print_launch(Printer *printer, const IrStmt *launch, const char *result) {
     const IrFunction *kernel = launch->callee;
     IrValue *const *operands = launch->operands.items;
-    IrValue *ends[2][IR_MAX_RANK];
-    for (int i = 0; i < 2 * kernel->rank; i++)
-        ends[i % 2][i / 2] = operands[i];
     Text call = {.arena = printer->arena};
     if (!printer->is_rehearsal)
         text_printf(&call, "%s(ctx, %s, %s, ", launcher_name(printer->unit, kernel),
                     unit_site_address(printer->unit, launch->site, false),
                     label_list(printer->arena, launch));
-    text_printf(&call, "&(stc_box){%d, {%s}, ", kernel->rank,
-                print_values(printer, ends[0], kernel->rank));
-    text_printf(&call, "{%s}}", print_values(printer, ends[1], kernel->rank));
+    text_add(&call, print_range(printer, launch));
     int count = kernel->params.count - (kernel->plan->stage != NULL);
     if (count)
         text_printf(&call, ", %s", print_values(printer, operands + 2 * kernel->rank, count));

@@ -143,6 +143,19 @@ STC_INLINE int64_t stc_nth_offset(const stc_array *array, int rank, int64_t inde
     return offset;
 }
 
+/* The automatic range of a launch: from 1 to the largest of the arrays' extents. */
+#define STC_RANGE_OF(rank, ...)                                                                    \
+    ((const stc_box[]){stc_range_of(rank, (const stc_array *const[]){__VA_ARGS__, NULL})})
+
+__attribute__((noinline, unused)) static stc_box stc_range_of(int rank,
+                                                              const stc_array *const *arrays) {
+    stc_box range = {rank, {1, 1, 1, 1, 1, 1, 1}, {0}};
+    for (; *arrays; arrays++)
+        for (int axis = 0; axis < rank; axis++)
+            range.last[axis] = stc_max(range.last[axis], (*arrays)->extent[axis]);
+    return range;
+}
+
 /* Takes a string from a caller in C, without a copy. */
 static inline stc_status stc_string_adopt(stc_context *ctx, stc_string *result, const char *given,
                                           const char *name) {
