@@ -214,7 +214,7 @@ Value *run_method(Evaluator *ev, const Choice *choice, const Args *args, BodyRun
     Place outer = ev->place;
     Method *method = choice->method;
     Frame frame = {method, outer.frame, args, join_begin(ev), .activation = outer.activation};
-    frame.depth = outer.frame ? outer.frame->depth + 1 : 1;
+    frame.depth = (outer.frame ? outer.frame->depth : 0) + !method->span.source->is_stdlib;
     frame.is_outlined = !outer.frame || outer.frame->activation != outer.activation;
     frame.is_outlined &= outer.activation->caller && !outer.activation->is_implicit;
     refuse_deep_recursion(ev, &frame);

@@ -258,7 +258,7 @@ typedef struct Frame {
     const struct Frame *caller;
     const Args *args;
     Join returns;
-    int depth;
+    int depth; /* in the user's own calls */
     Scope *scope;
     const Activation *activation;
     bool is_outlined; /* it is the whole of its IR function */
