@@ -149,8 +149,10 @@ static void report_race(Workspace *workspace, const IrAccess *write, const IrAcc
     (only_warn ? report_warning : report_error)(
         workspace, site.span, "race on `%s`: `%s` writes an element that another point %s; %s",
         name, span_quote(arena, site.span), other->writes ? "writes too" : "reads", cure);
-    if (other != write)
-        report_note(workspace, other->stmt->site.span, "the other point %s `%s` here",
+    Span span = other->stmt->site.span;
+    if (span.source != site.span.source || span.begin != site.span.begin ||
+        span.end != site.span.end)
+        report_note(workspace, span, "the other point %s `%s` here",
                     other->writes ? "writes" : "reads", name);
     report_trace(workspace, site.trace);
 }

@@ -267,7 +267,7 @@ static void print_store(Printer *printer, const IrStmt *stmt) {
 }
 
 static void print_strip(Printer *printer, const IrStmt *strip) {
-    enum { LOOP_OPERANDS = 3 };
+    enum { LOOP_OPERANDS = 3, LONG_COST = 48 };
     IrValue *const *operands = strip->operands.items;
     const IrValue *index = strip->results.items[0];
     Sweep *sweep = printer->context;
@@ -279,8 +279,9 @@ static void print_strip(Printer *printer, const IrStmt *strip) {
         address = address_of(printer, operands + LOOP_OPERANDS, subscript_count);
     int scope = names_enter(&printer->unit->names);
     printer_assume(printer, index, -2 * IR_INDEX_LIMIT, 2 * IR_INDEX_LIMIT);
-    write_line(printer->out, "STC_EACH_VECTOR(%s, %s, %s, {", printer_name_result(printer, index),
-               bounds, address);
+    write_line(printer->out, "STC_EACH_%sVECTOR(%s, %s, %s, {",
+               sweep->kernel->plan->cost > LONG_COST ? "LONG_" : "",
+               printer_name_result(printer, index), bounds, address);
     printer->out->indent++;
     print_block(printer, strip->body);
     printer->out->indent--;

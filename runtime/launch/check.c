@@ -41,11 +41,16 @@ static bool find_memory(const stc_array *array, Memory *memory) {
     return true;
 }
 
-static bool is_inside(const stc_launch *launch, const stc_access *access) {
+static void include_points(stc_box *box, const stc_interval *points) {
+    for (int d = 0; d < box->rank; d++) {
+        box->first[d] = stc_min(box->first[d], points[d].first);
+        box->last[d] = stc_max(box->last[d], points[d].last);
+    }
+}
+
+static bool is_inside(const stc_launch *launch, const stc_access *access,
+                      const stc_interval *points) {
     const stc_array *array = launch->arrays[access->array];
-    stc_interval points[STC_MAX_RANK];
-    if (!stc_access_points(launch, access, points))
-        return true;
     for (int d = 0; d < access->count; d++) {
         stc_interval reach = stc_subscript_reach(launch, &access->subscripts[d], points);
         if (reach.first < 1 || reach.last > stc_subscript_limit(array, access, d))
@@ -119,6 +124,11 @@ stc_status stc_check_launch(stc_context *ctx, const stc_launch *launch, stc_verd
     *verdict = (stc_verdict){.suits_vectors = !launch->avoids_vectors};
     if (!count_points(launch, &verdict->point_count))
         return stc_refuse_range(ctx, launch);
+    verdict->busy.rank = kernel->rank;
+    for (int d = 0; d < kernel->rank; d++) {
+        verdict->busy.first[d] = INDEX_LIMIT + 1;
+        verdict->busy.last[d] = -INDEX_LIMIT - 1;
+    }
     Memory memories[kernel->array_count + 1];
     for (int i = 0; i < kernel->array_count; i++) {
         const stc_array *array = launch->arrays[i];
@@ -130,7 +140,11 @@ stc_status stc_check_launch(stc_context *ctx, const stc_launch *launch, stc_verd
     for (int i = 0; i < kernel->access_count; i++) {
         const stc_access *access = &kernel->accesses[i];
         const stc_array *array = launch->arrays[access->array];
-        bool fits = is_inside(launch, access);
+        stc_interval points[STC_MAX_RANK];
+        if (!stc_access_points(launch, access, points))
+            continue;
+        include_points(&verdict->busy, points);
+        bool fits = is_inside(launch, access, points);
         if (!fits && stc_is_certain(access))
             return stc_refuse_bounds(ctx, launch, access);
         verdict->suits_vectors &= fits && (access->count == array->rank || stc_is_dense(array));

@@ -6,6 +6,7 @@
 
 typedef struct stc_verdict {
     int64_t point_count;
+    stc_box busy;       /* the part of the range that holds all accesses; may be empty */
     bool suits_vectors; /* every access is in bounds and free of races, and the strides are right */
     bool has_race;      /* one that the kernel allows */
     bool has_aliases;   /* an output shares memory with another array */

@@ -119,7 +119,7 @@ stc_status stc_refuse_race(stc_context *ctx, const stc_launch *launch, const stc
                         stc_writes(other) ? "written" : "read");
     }
     add_note(&notes, launch, write);
-    if (other != write)
+    if (other->site != write->site)
         add_note(&notes, launch, other);
     return refuse(ctx, launch, STC_ERROR_ARGUMENT, &message, &notes);
 }

@@ -25,6 +25,7 @@ enum {
 typedef struct Job {
     stc_context *ctx;
     const stc_launch *launch;
+    const stc_box *range;
     stc_sweep_function *function;
     int version;
     int64_t stage, point_count;
@@ -117,7 +118,7 @@ static int64_t next_box(const stc_box *range, int64_t number, int64_t most, stc_
 static int64_t first_point(const Job *job, int thread, int thread_count) {
     if (!thread || thread == thread_count)
         return thread ? job->point_count : 0;
-    int64_t row = length_of(job->launch->range, 0);
+    int64_t row = length_of(job->range, 0);
     int64_t piece =
         job->point_count / row >= ROWS_PER_THREAD * thread_count ? row : POINTS_PER_PIECE;
     if (job->point_count < ROWS_PER_THREAD * thread_count * piece)
@@ -129,7 +130,7 @@ static int64_t first_point(const Job *job, int thread, int thread_count) {
 static stc_status sweep_points(const Job *job, stc_sweep *sweep, int64_t begin, int64_t end) {
     stc_status status = STC_OK;
     while (begin < end && status == STC_OK) {
-        begin += next_box(job->launch->range, begin, end - begin, &sweep->box);
+        begin += next_box(job->range, begin, end - begin, &sweep->box);
         status = job->function(sweep);
     }
     return status;
@@ -142,7 +143,7 @@ static stc_status reduce_points(Job *job, stc_sweep sweep, int64_t begin, int64_
     sweep.results = &batch;
     while (begin < end) {
         int64_t most = end - begin < STC_BATCH_SIZE ? end - begin : STC_BATCH_SIZE;
-        int64_t count = next_box(job->launch->range, begin, most, &sweep.box);
+        int64_t count = next_box(job->range, begin, most, &sweep.box);
         stc_status status = job->function(&sweep);
         if (status != STC_OK)
             return status;
@@ -192,7 +193,10 @@ static stc_status run_stages(stc_context *ctx, const stc_launch *launch, stc_fol
     int version = stc_best_version();
     bool has_vectors = verdict.suits_vectors && kernel->vectors[version] &&
                        length_of(launch->range, 0) >= LEAST_VECTOR_ROW;
-    double points = (double)verdict.point_count;
+    /* A vector sweep has no effects but its stores, so the threads share only the busy points. */
+    const stc_box *range = has_vectors && !fold ? &verdict.busy : launch->range;
+    int64_t point_count = range == launch->range ? verdict.point_count : stc_box_count(*range);
+    double points = (double)point_count;
     bool is_threaded =
         !kernel->prints && !verdict.has_race &&
         points * kernel->cost >= (has_vectors ? THREADED_VECTOR_WORK : THREADED_POINT_WORK);
@@ -200,7 +204,8 @@ static stc_status run_stages(stc_context *ctx, const stc_launch *launch, stc_fol
                .launch = launch,
                .function = has_vectors ? kernel->vectors[version] : kernel->points[version],
                .version = version,
-               .point_count = verdict.point_count,
+               .range = range,
+               .point_count = point_count,
                .lock = ATOMIC_FLAG_INIT,
                .failed_thread = INT_MAX,
                .fold = fold};

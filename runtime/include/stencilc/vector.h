@@ -96,37 +96,52 @@
 
 /* Loops. */
 
+#define STC_ON_LANES(is_whole, mask, ...)                                                          \
+    {                                                                                              \
+        enum { stc_is_whole = (is_whole) };                                                        \
+        __attribute__((unused)) const stc_mask stc_on = (mask);                                    \
+        __VA_ARGS__                                                                                \
+    }
+#define STC_LANES_BELOW(count) stc_where(STC_LANE_NUMBERS(stc_mask) < stc_all(stc_mask, count))
+
+#define STC_START_ROW(index, first, last, address)                                                 \
+    const int64_t stc_first = (first), stc_last = (last);                                          \
+    if (stc_first > stc_last)                                                                      \
+        break;                                                                                     \
+    int64_t index = stc_first - (int64_t)((uintptr_t)(address) / sizeof *(address) % stc_width)
+#define STC_WHOLE_VECTORS(index, ...)                                                              \
+    STC_ROLLED for (; index <= stc_last - stc_width + 1; index += stc_width)                       \
+        STC_ON_LANES(1, ~(stc_mask){0}, __VA_ARGS__)
+#define STC_LANES_INSIDE(index)                                                                    \
+    (STC_LANES_BELOW(stc_min(stc_last - (index) + 1, stc_width)) &                                 \
+     ~STC_LANES_BELOW(stc_max(stc_first - (index), 0)))
+
 /* Runs a body for each vector of the points from `first` to `last`, where `index` is that of the
  * first lane. Vectors are placed so that those of the row at `address` are aligned. At either end
  * some lanes may be off, and they touch no memory. */
 #define STC_EACH_VECTOR(index, first, last, address, ...)                                          \
     do {                                                                                           \
-        const int64_t stc_first = (first), stc_last = (last);                                      \
-        if (stc_first > stc_last)                                                                  \
-            break;                                                                                 \
-        int64_t index =                                                                            \
-            stc_first - (int64_t)((uintptr_t)(address) / sizeof *(address) % stc_width);           \
-        STC_ROLLED do {                                                                            \
-            STC_ROLLED for (const int64_t stc_end =                                                \
-                                index < stc_first ? index : stc_last - stc_width + 2;              \
-                            index < stc_end; index += stc_width) {                                 \
-                enum { stc_is_whole = 1 };                                                         \
-                __attribute__((unused)) const stc_mask stc_on = ~(stc_mask){0};                    \
-                __VA_ARGS__                                                                        \
-            }                                                                                      \
-            if (index > stc_last)                                                                  \
-                break;                                                                             \
-            enum { stc_is_whole = 0 };                                                             \
-            __attribute__((unused)) const stc_mask stc_on =                                        \
-                stc_where(STC_LANE_NUMBERS(stc_mask) >=                                            \
-                          stc_all(stc_mask, stc_max(stc_first - index, 0))) &                      \
-                stc_where(STC_LANE_NUMBERS(stc_mask) <=                                            \
-                          stc_all(stc_mask, stc_min(stc_last - index, stc_width)));                \
-            __VA_ARGS__                                                                            \
+        STC_START_ROW(index, first, last, address);                                                \
+        if (index < stc_first) {                                                                   \
+            STC_ON_LANES(0, STC_LANES_INSIDE(index), __VA_ARGS__)                                  \
             index += stc_width;                                                                    \
         }                                                                                          \
-        while (index <= stc_last)                                                                  \
-            ;                                                                                      \
+        STC_WHOLE_VECTORS(index, __VA_ARGS__)                                                      \
+        if (index <= stc_last)                                                                     \
+            STC_ON_LANES(0, STC_LANES_BELOW(stc_last - index + 1), __VA_ARGS__)                    \
+    } while (0)
+
+/* The same for a long body, which compiles sooner if both ends share one copy of it. */
+#define STC_EACH_LONG_VECTOR(index, first, last, address, ...)                                     \
+    do {                                                                                           \
+        STC_START_ROW(index, first, last, address);                                                \
+        STC_ROLLED for (; index <= stc_last; index += stc_width) {                                 \
+            if (index >= stc_first) {                                                              \
+                STC_WHOLE_VECTORS(index, __VA_ARGS__)                                              \
+            }                                                                                      \
+            if (index <= stc_last)                                                                 \
+                STC_ON_LANES(0, STC_LANES_INSIDE(index), __VA_ARGS__)                              \
+        }                                                                                          \
     } while (0)
 
 /* The `address` of a row that asks for no alignment. */
