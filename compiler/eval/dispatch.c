@@ -258,8 +258,7 @@ static void refuse_ambiguity(Evaluator *ev, const Method *best, const Method *ri
     finish_failure(ev);
 }
 
-Choice choose_method(Evaluator *ev, Value *callee, const Args *args) {
-    Function *function = callee->kind == VALUE_FUNCTION ? callee->function : ev->invoke;
+static Choice search_methods(Evaluator *ev, Value *callee, Function *function, const Args *args) {
     int count = args->values.count;
     Value **types = NEW_ARRAY(ev->arena, Value *, count);
     for (int i = 0; i < count; i++)
@@ -286,4 +285,39 @@ Choice choose_method(Evaluator *ev, Value *callee, const Args *args) {
     if (rival && compare_methods(ev, best.method, rival, count) <= 0)
         refuse_ambiguity(ev, best.method, rival, types, count);
     return best;
+}
+
+/* A choice that holds until the function gets another method. */
+typedef struct Decision {
+    const Function *function;
+    int method_count;
+    Values arguments;
+    Choice choice;
+} Decision;
+
+static bool decides(const void *item, const void *key) {
+    const Decision *a = item, *b = key;
+    bool is_same = a->function == b->function && a->method_count == b->method_count &&
+                   a->arguments.count == b->arguments.count;
+    for (int i = 0; is_same && i < a->arguments.count; i++)
+        is_same = a->arguments.items[i]->type == b->arguments.items[i]->type;
+    return is_same;
+}
+
+Choice choose_method(Evaluator *ev, Value *callee, const Args *args) {
+    Function *function = callee->kind == VALUE_FUNCTION ? callee->function : ev->invoke;
+    if (function->methods.count < 2)
+        return search_methods(ev, callee, function, args);
+    Decision wanted = {function, function->methods.count, .arguments = args->values};
+    uint64_t hash = hash_mix((uintptr_t)function, (uint64_t)wanted.method_count);
+    for (int i = 0; i < args->values.count; i++)
+        hash = hash_mix(hash, (uintptr_t)type_of(ev, args->values.items[i]));
+    const Decision *known = table_find(&ev->decisions, hash, decides, &wanted);
+    if (known)
+        return known->choice;
+    wanted.choice = search_methods(ev, callee, function, args);
+    wanted.arguments.items =
+        arena_copy(ev->arena, args->values.items, (size_t)args->values.count * sizeof(Value *));
+    table_add(ev->arena, &ev->decisions, hash, arena_copy(ev->arena, &wanted, sizeof wanted));
+    return wanted.choice;
 }

@@ -31,7 +31,7 @@ enum {
     MOST_NESTED_NODES = 20000,
     MOST_TUPLE_ITEMS = 10000,
     MOST_STEPS = 100 * 1000 * 1000,
-    MOST_BYTES = 1 << 30,
+    MOST_BYTES = 1400 << 20,
 };
 
 typedef enum ValueKind {
@@ -333,7 +333,7 @@ struct Evaluator {
     Outcome thrown;
 
     Types types;
-    Table interned_types;
+    Table interned_types, decisions;
     Value *nothing;
     Module *base, *main, *packages;
     const IrBlock *top_level; /* the block of the file's own statements */
