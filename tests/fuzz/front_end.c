@@ -1,7 +1,7 @@
 /* A libFuzzer target: any bytes must give either sound IR that prints as C, or an error.
  *
  *     CC=clang meson setup build-fuzz -Db_sanitize=address,undefined -Db_lundef=false \
- *         -Dc_args=-fsanitize=fuzzer-no-link
+ *         -Dc_args="-fsanitize=fuzzer-no-link -fno-sanitize-coverage=trace-cmp"
  *     ninja -C build-fuzz tests/fuzz/front_end
  *     mkdir corpus && ulimit -s unlimited
  *     build-fuzz/tests/fuzz/front_end -max_len=3000 -rss_limit_mb=3000 corpus tests/conformance
