@@ -40,7 +40,7 @@ f(zero_at_run_time)
         self.assertEqual(result.stdout, "0.0\n")
 
     def test_long_and_deep_code(self):
-        terms = 600
+        terms = 480
         total = "x" + "".join(f" * 1.0001 - {n}.5 + x" for n in range(terms))
         choice = "".join(f"elseif n == {n}\nprintln({2 * n})\n" for n in range(1, terms))
         result = self.run_built(

@@ -31,7 +31,7 @@ class Text(BuildCase):
     def test_strings(self):
         strings = {
             r"100% %s %n */ /* // ??/ ??) \\": "100% %s %n */ /* // ??/ ??) \\",
-            r"a\0" + r"1\"\$\t\u202e é": 'a\x001"$\t\u202e é',
+            r"a\x00" + r"1\"\$\t\u202e é": 'a\x001"$\t\u202e é',
             "long, " * 3000: "long, " * 3000,
         }
         result = self.run_built("".join(f'println("{written}")\n' for written in strings))
