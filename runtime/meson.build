@@ -4,6 +4,7 @@ runtime_sources = []
 subdir('core')
 subdir('io')
 subdir('launch')
+subdir('queue')
 
 # Static, so that a program that uses it needs no search path at run time.
 runtime_library = static_library('stencilc', runtime_sources,

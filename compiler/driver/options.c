@@ -4,6 +4,7 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -28,6 +29,8 @@ enum {
 typedef enum OptionId {
     OPTION_OUTPUT,
     OPTION_LEVEL,
+    OPTION_TILE,
+    OPTION_TIME_BLOCK,
     OPTION_FP,
     OPTION_ALLOW_RACES,
     OPTION_KERNELS_ONLY,
@@ -53,6 +56,8 @@ static const struct {
 } OPTIONS[OPTION_COUNT] = {
     {"-o", " FILE", FOR_WRITING, "where to write; - is standard output"},
     {"-O", "0|1|2", FOR_SOURCE, "0 gives plain, checked loops; the default is 2"},
+    {"--tile", "=NX,NY,NZ", FOR_SOURCE, "use tiles of this size, on grids of any size"},
+    {"--time-block", "=N", FOR_SOURCE, "run so many steps on each tile, likewise"},
     {"--fp", "=relaxed|strict", FOR_SOURCE, "strict performs each operation as it is written"},
     {"--allow-races", NULL, FOR_SOURCE, "make a proven data race a warning"},
     {"--kernels-only", NULL, FOR_SOURCE, "export the kernels, and pass over host code"},
@@ -116,10 +121,32 @@ static bool is_identifier(const char *word) {
     return !*word;
 }
 
+/* Reads up to `most` positive numbers with commas between them. */
+static bool read_counts(Parser *parser, OptionId id, const char *value, int *counts, int most) {
+    enum { LARGEST = 1000000000 };
+    memset(counts, 0, (size_t)most * sizeof *counts);
+    const char *at = value;
+    for (int i = 0; i < most && isdigit((unsigned char)*at); i++) {
+        char *end;
+        long count = strtol(at, &end, 10);
+        if (count < 1 || count > LARGEST)
+            break;
+        counts[i] = (int)count;
+        if (!*end)
+            return true;
+        at = end + (*end == ',');
+    }
+    return FAIL(parser->workspace, "`%s` takes %s from 1 to %d, not `%s`", OPTIONS[id].name,
+                most > 1 ? "up to three numbers" : "a number", LARGEST, value);
+}
+
 static bool set_value(Parser *parser, OptionId id, const char *value) {
     Options *options = parser->options;
+    IrTiling *tiling = &options->kernels.tiling;
     int place = 0;
     switch (id) {
+    case OPTION_TILE: return read_counts(parser, id, value, tiling->tile, COUNT_OF(tiling->tile));
+    case OPTION_TIME_BLOCK: return read_counts(parser, id, value, &tiling->time_block, 1);
     case OPTION_OUTPUT: options->output = value; break;
     case OPTION_DEPFILE: options->depfile = value; break;
     case OPTION_CC: options->cc = value; break;

@@ -1,5 +1,7 @@
 #include "emit/exports.h"
 
+#include "emit/kernel.h"
+
 #include <string.h>
 
 static void link_arrays(Marks *written, const IrValues *from, const IrValue *to) {
@@ -238,6 +240,8 @@ static void print_wrapper(Unit *unit, const Exports *exports, const Entry *entry
         if (port->is_result && port->local)
             write_line(out, "stc_array_export(%s, %s);", port->name, port->local);
     write_label(out, "cleanup:");
+    if (kernel_header(unit->module))
+        write_line(out, "stc_flush(ctx);");
     for (const Port *port = first; port != end; port++)
         if (port->local)
             write_line(out, "stc_release(&%s);", port->local);

@@ -156,6 +156,13 @@ static void print_count(Writer *out, const char *field, int count) {
         write_line(out, ".%s = %d,", field, count);
 }
 
+static void print_waiting(Writer *out, const IrTiling *tiling) {
+    write_line(out, ".may_wait = true,");
+    if (tiling->tile[0])
+        write_line(out, ".tile = {%d, %d, %d},", tiling->tile[0], tiling->tile[1], tiling->tile[2]);
+    print_count(out, "time_block", tiling->time_block);
+}
+
 static void print_table(Unit *unit, const Launcher *launcher) {
     static const char *const reductions[] = {[IR_REDUCE_SUM] = "STC_SUM",
                                              [IR_REDUCE_MIN] = "STC_MINIMUM",
@@ -185,6 +192,10 @@ static void print_table(Unit *unit, const Launcher *launcher) {
         write_line(out, ".prints = true,");
     if (plan->allows_races)
         write_line(out, ".allows_races = true,");
+    if (plan->has_sides)
+        write_line(out, ".has_sides = true,");
+    if (plan->may_wait)
+        print_waiting(out, &plan->tiling);
     write_line(out, ".points = STC_POINT_VERSIONS(%s),", names->points);
     if (plan->rows)
         write_line(out, ".vectors = STC_VECTOR_VERSIONS(%s),", names->vectors);

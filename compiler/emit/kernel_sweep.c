@@ -31,13 +31,7 @@ static bool needs_check(const IrPlan *plan, const IrStmt *access) {
     IrValue *const *operands = access->operands.items;
     if (operands[0]->op == IR_PARAM)
         return plan->checks_everything || !map_get(&plan->footprint.certain, access);
-    const IrValues *extents = &operands[0]->anchor->operands;
-    for (int i = 0; i < ir_subscript_count(access); i++)
-        if (!ir_is_const(operands[1 + i]) || operands[1 + i]->integer < 1 ||
-            operands[1 + i]->integer > extents->items[i]->integer ||
-            !extents->items[extents->count - 1]->integer)
-            return true;
-    return false;
+    return ir_may_miss_scratch(access);
 }
 
 static void print_check(Printer *printer, const IrStmt *access) {

@@ -69,6 +69,11 @@ typedef struct IrRows {
     Map contiguous;        /* the arrays that need a stride of 1 along their first axis */
 } IrRows;
 
+/* What overrides the runtime's cost model, where it is not 0. */
+typedef struct IrTiling {
+    int tile[3], time_block;
+} IrTiling;
+
 typedef struct IrPlan {
     IrFootprint footprint;
     IrValue *stage;  /* a last parameter that the launch counts up from 0; or NULL */
@@ -78,6 +83,9 @@ typedef struct IrPlan {
     bool prints;
     bool allows_races;
     bool checks_everything;
+    bool may_wait;  /* in the runtime's queue, since no point can fail or print */
+    bool has_sides; /* its stages are only the far sides of a boundary, and must not race */
+    IrTiling tiling;
     const IrRows *rows; /* NULL if it has no vector version */
 } IrPlan;
 
@@ -94,6 +102,20 @@ static inline bool ir_is_access(const IrStmt *stmt) {
 
 static inline int ir_subscript_count(const IrStmt *access) {
     return access->operands.count - 1 - (access->kind == IR_STORE);
+}
+
+/* Whether a kernel's access is to a private array, and is not plainly inside it. */
+static inline bool ir_may_miss_scratch(const IrStmt *access) {
+    IrValue *const *operands = access->operands.items;
+    if (operands[0]->op == IR_PARAM)
+        return false;
+    const IrValues *extents = &operands[0]->anchor->operands;
+    for (int i = 0; i < ir_subscript_count(access); i++)
+        if (!ir_is_const(operands[1 + i]) || operands[1 + i]->integer < 1 ||
+            operands[1 + i]->integer > extents->items[i]->integer ||
+            !extents->items[extents->count - 1]->integer)
+            return true;
+    return false;
 }
 
 #endif

@@ -3,6 +3,7 @@
 #include "analysis/footprint.h"
 #include "analysis/races.h"
 #include "ir/build.h"
+#include "schedule/flushes.h"
 #include "schedule/neighbours.h"
 #include "schedule/rows.h"
 #include "schedule/stages.h"
@@ -79,6 +80,7 @@ typedef struct Survey {
     Arena *arena;
     IrPlan *plan;
     Map counted;
+    bool may_fail;
 } Survey;
 
 static void add_cost(IrPlan *plan, int cost) {
@@ -100,6 +102,7 @@ static void survey_value(Survey *survey, IrValue *value) {
 static void survey_stmt(void *context, IrStmt *stmt) {
     Survey *survey = context;
     survey->plan->prints |= stmt->kind == IR_RUNTIME;
+    survey->may_fail |= stmt->kind == IR_FAIL || (ir_is_access(stmt) && ir_may_miss_scratch(stmt));
     add_cost(survey->plan, stmt->kind == IR_FOR || stmt->kind == IR_LOOP ? LOOP_COST : 1);
     for (int i = 0; i < stmt->operands.count; i++)
         survey_value(survey, stmt->operands.items[i]);
@@ -133,6 +136,11 @@ static void prepare_kernel(Scheduler *scheduler, IrFunction *kernel) {
         plan->result = widen(module, kernel->results.items[0]);
         survey_value(&survey, plan->result);
     }
+    plan->may_wait = options->level > 1 && !plan->prints && !survey.may_fail;
+    plan->tiling = options->tiling;
+    if (plan->may_wait)
+        split_into_sides(module, kernel, launches_at(scheduler, &scheduler->launches, kernel),
+                         plan);
     if (options->level)
         plan->rows = plan_rows(module, kernel, plan, &scales);
 }
@@ -144,4 +152,5 @@ void prepare_kernels(IrModule *module, const KernelOptions *options) {
     for (int i = 0; i < module->functions.count; i++)
         if (module->functions.items[i]->rank)
             prepare_kernel(&scheduler, module->functions.items[i]);
+    insert_flushes(module);
 }

@@ -4,6 +4,8 @@
 #include "analysis/segments.h"
 #include "ir/build.h"
 
+#include <stdlib.h>
+
 typedef LIST(IrAccess) Accesses;
 
 /* Such a load is simply repeated by each stage that needs it. */
@@ -75,9 +77,8 @@ static Segments find_stages(IrModule *module, IrFunction *kernel) {
     return stages;
 }
 
-void split_into_stages(IrModule *module, IrFunction *kernel, const Launches *launches,
-                       IrPlan *plan) {
-    Segments stages = kernel->runs_in_order ? find_stages(module, kernel) : (Segments){0};
+static void make_stages(IrModule *module, IrFunction *kernel, const Launches *launches,
+                        IrPlan *plan, Segments stages) {
     plan->stage_count = stages.count > 1 ? stages.count : 1;
     if (stages.count < 2)
         return;
@@ -91,4 +92,63 @@ void split_into_stages(IrModule *module, IrFunction *kernel, const Launches *lau
         ir_insert(kernel->body, stages.items[i].first->previous, branch);
         move_segment(stages.items[i], branch->body);
     }
+}
+
+void split_into_stages(IrModule *module, IrFunction *kernel, const Launches *launches,
+                       IrPlan *plan) {
+    Segments stages = kernel->runs_in_order ? find_stages(module, kernel) : (Segments){0};
+    make_stages(module, kernel, launches, plan, stages);
+}
+
+/* Constants that lie close together are more likely components than sides. */
+static bool lie_far_apart(const IrAccess *a, const IrAccess *b) {
+    enum { MOST_COMPONENTS = 32 };
+    for (int d = 0; d < a->count && a->count == b->count; d++) {
+        const IrSubscript *x = &a->subscripts[d], *y = &b->subscripts[d];
+        if (x->is_known && y->is_known && !x->scale && !y->scale &&
+            (x->least != y->least ||
+             (uint64_t)x->offset - (uint64_t)y->offset + MOST_COMPONENTS > 2 * MOST_COMPONENTS))
+            return true;
+    }
+    return false;
+}
+
+static const IrAccess *first_write(const IrFootprint *footprint) {
+    for (int i = 0; i < footprint->accesses.count; i++)
+        if (footprint->accesses.items[i].writes)
+            return &footprint->accesses.items[i];
+    return NULL;
+}
+
+static Segments find_sides(IrModule *module, const IrFunction *kernel) {
+    Arena *arena = &module->workspace->arena;
+    Segments segments = find_segments(arena, kernel->body->first), sides = {0};
+    const IrAccess *current = NULL;
+    for (int i = 0; i < segments.count; i++) {
+        IrFootprint footprint = find_footprint(module, segments.items[i], NULL);
+        const IrAccess *write = first_write(&footprint);
+        if (!i || (current && write && lie_far_apart(current, write)))
+            PUSH(arena, sides, segments.items[i]);
+        sides.items[sides.count - 1].end = segments.items[i].end;
+        current = write ? write : current;
+    }
+    return sides;
+}
+
+/* With the rest, the launch could not prove that the order of its points is free. */
+static bool is_all_certain(const IrFootprint *footprint) {
+    for (int i = 0; i < footprint->accesses.count; i++)
+        if (!footprint->accesses.items[i].is_certain)
+            return false;
+    return true;
+}
+
+void split_into_sides(IrModule *module, IrFunction *kernel, const Launches *launches,
+                      IrPlan *plan) {
+    if (plan->stage || plan->allows_races || kernel->reduction || !is_all_certain(&plan->footprint))
+        return;
+    make_stages(module, kernel, launches, plan, find_sides(module, kernel));
+    plan->has_sides = plan->stage;
+    if (plan->has_sides)
+        plan->footprint = find_footprint(module, whole_block(kernel->body), plan->stage);
 }

@@ -9,4 +9,9 @@
 void split_into_stages(IrModule *module, IrFunction *kernel, const Launches *launches,
                        IrPlan *plan);
 
+/* Gives a stage to each side of a boundary that a kernel writes, as in `A[1, j] = 0; A[end, j] =
+ * 0`, so that tiles can hold one without the other. It needs the plan's footprint, and renews it.
+ */
+void split_into_sides(IrModule *module, IrFunction *kernel, const Launches *launches, IrPlan *plan);
+
 #endif

@@ -2,6 +2,7 @@
 
 #include "core/buffer.h"
 #include "core/layout.h"
+#include "queue/queue.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -11,7 +12,7 @@ typedef struct Counted {
     stc_array array;
     int64_t references;
     struct Counted *previous, *next; /* a ring of an array and its views */
-    bool is_resizable;
+    bool is_view, is_resizable;
     int64_t longest; /* the most elements it has had; views may still reach them all */
 } Counted;
 
@@ -33,6 +34,7 @@ stc_status stc_counted_new(stc_context *ctx, stc_array **result, const stc_array
         }
     }
     if (parent) {
+        counted->is_view = true;
         counted->previous = counted_of(parent);
         counted->next = counted_of(parent)->next;
         counted->previous->next = counted->next->previous = counted;
@@ -40,6 +42,13 @@ stc_status stc_counted_new(stc_context *ctx, stc_array **result, const stc_array
     stc_buffer_retain(layout->owner);
     *result = &counted->array;
     return STC_OK;
+}
+
+const stc_array *stc_counted_whole(const stc_array *array) {
+    const Counted *start = (const Counted *)array, *member = start;
+    while (member->is_view && member->previous != start)
+        member = member->previous;
+    return member->is_view ? array : &member->array;
 }
 
 stc_array *stc_counted_retain(stc_array *array) {
@@ -102,6 +111,7 @@ stc_status stc_array_new(stc_context *ctx, stc_array **result, int64_t type, stc
     stc_status status = stc_set_extents(ctx, &layout, extents);
     if (status)
         return status;
+    stc_queue_make_room(ctx);
     layout.owner = stc_buffer_new(ctx, (size_t)byte_count(&layout));
     if (!layout.owner)
         return no_room_for(ctx, &layout);

@@ -9,6 +9,9 @@
 stc_status stc_counted_new(stc_context *ctx, stc_array **result, const stc_array *layout,
                            stc_array *parent);
 
+/* The array that a view was taken from, if that is still there; or else the array itself. */
+const stc_array *stc_counted_whole(const stc_array *array);
+
 /* Gives `layout` these extents, and dense strides. Refuses extents that no array can have. */
 stc_status stc_set_extents(stc_context *ctx, stc_array *layout, stc_indices extents);
 

@@ -1,6 +1,7 @@
 #include "core/context.h"
 
 #include "core/buffer.h"
+#include "queue/queue.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -40,6 +41,7 @@ stc_status stc_context_create(stc_context **ctx) {
 void stc_context_destroy(stc_context *ctx) {
     if (!ctx)
         return;
+    stc_queue_close(ctx);
     if (ctx->close_streams)
         ctx->close_streams(ctx);
     if (ctx->c_locale)

@@ -16,6 +16,9 @@ struct stc_context {
 
     struct stc_pool *pool;
 
+    struct stc_queue *queue; /* NULL until a launch waits */
+    int waiting_count;
+
     pthread_t stack_thread; /* the last one that checked its stack */
     uintptr_t stack_bottom, stack_limit, stack_top;
 

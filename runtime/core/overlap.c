@@ -168,6 +168,7 @@ stc_status stc_array_unalias(stc_context *ctx, stc_array **result, stc_array *so
         *result = stc_retain(source);
         return STC_OK;
     }
+    stc_await(ctx, source, false);
     stc_status status =
         stc_array_new(ctx, result, source->type, (stc_indices){source->rank, source->extent});
     if (!status)

@@ -8,11 +8,6 @@
 #define INDEX_LIMIT (INT64_C(1) << 52)
 #define POINT_LIMIT (INT64_C(1) << 62)
 
-typedef struct Memory {
-    uintptr_t begin, end;
-    bool is_nested; /* each stride passes over all the axes before, so no element repeats */
-} Memory;
-
 static bool count_points(const stc_launch *launch, int64_t *count) {
     *count = 1;
     for (int d = 0; d < launch->kernel->rank; d++) {
@@ -25,7 +20,7 @@ static bool count_points(const stc_launch *launch, int64_t *count) {
 }
 
 /* Unsigned, since the strides of an empty array may be anything. */
-static bool find_memory(const stc_array *array, Memory *memory) {
+bool stc_find_memory(const stc_array *array, stc_memory_span *memory) {
     uint64_t before = 0, after = 0, size = (uint64_t)stc_type_size(array->type);
     memory->is_nested = true;
     for (int d = 0; d < array->rank; d++) {
@@ -59,7 +54,7 @@ static bool is_inside(const stc_launch *launch, const stc_access *access,
     return true;
 }
 
-static bool same_layout(const stc_array *a, const stc_array *b) {
+bool stc_same_layout(const stc_array *a, const stc_array *b) {
     if (a->data != b->data || a->type != b->type || a->rank != b->rank)
         return false;
     for (int d = 0; d < a->rank; d++)
@@ -71,7 +66,8 @@ static bool same_layout(const stc_array *a, const stc_array *b) {
 /* The common case, which needs no search: the subscripts differ, or only one point has them. */
 static bool plainly_apart(const stc_launch *launch, const stc_access *a, const stc_access *b) {
     if (a->count != b->count ||
-        (a->array != b->array && !same_layout(launch->arrays[a->array], launch->arrays[b->array])))
+        (a->array != b->array &&
+         !stc_same_layout(launch->arrays[a->array], launch->arrays[b->array])))
         return false;
     unsigned equal_axes = 0;
     for (int d = 0; d < a->count; d++) {
@@ -87,11 +83,12 @@ static bool plainly_apart(const stc_launch *launch, const stc_access *a, const s
     return equal_axes == (1U << launch->kernel->rank) - 1;
 }
 
-static stc_meeting meet(const stc_launch *launch, const Memory *memory, const stc_access *write,
-                        const stc_access *other) {
+static stc_meeting meet(const stc_launch *launch, const stc_memory_span *memory,
+                        const stc_access *write, const stc_access *other) {
     stc_interval points[STC_MAX_RANK];
-    if ((other->stage != write->stage && other->stage != STC_EVERY_STAGE) ||
-        (memory->is_nested && plainly_apart(launch, write, other)) ||
+    bool is_in_turn = other->stage != write->stage && other->stage != STC_EVERY_STAGE &&
+                      !launch->kernel->has_sides;
+    if (is_in_turn || (memory->is_nested && plainly_apart(launch, write, other)) ||
         !stc_access_points(launch, write, points) || !stc_access_points(launch, other, points))
         return STC_APART;
     if (!stc_is_certain(write) || !stc_is_certain(other))
@@ -99,13 +96,14 @@ static stc_meeting meet(const stc_launch *launch, const Memory *memory, const st
     return stc_accesses_meet(launch, write, other);
 }
 
-static stc_status check_write(stc_context *ctx, const stc_launch *launch, const Memory *memories,
-                              const stc_access *write, stc_verdict *verdict) {
+static stc_status check_write(stc_context *ctx, const stc_launch *launch,
+                              const stc_memory_span *memories, const stc_access *write,
+                              stc_verdict *verdict) {
     const stc_kernel *kernel = launch->kernel;
-    const Memory *written = &memories[write->array];
+    const stc_memory_span *written = &memories[write->array];
     for (int i = 0; i < kernel->access_count; i++) {
         const stc_access *other = &kernel->accesses[i];
-        const Memory *touched = &memories[other->array];
+        const stc_memory_span *touched = &memories[other->array];
         if (touched->end <= written->begin || written->end <= touched->begin ||
             (other < write && stc_writes(other)))
             continue;
@@ -121,7 +119,7 @@ static stc_status check_write(stc_context *ctx, const stc_launch *launch, const 
 
 stc_status stc_check_launch(stc_context *ctx, const stc_launch *launch, stc_verdict *verdict) {
     const stc_kernel *kernel = launch->kernel;
-    *verdict = (stc_verdict){.suits_vectors = !launch->avoids_vectors};
+    *verdict = (stc_verdict){.is_inside = true, .suits_vectors = !launch->avoids_vectors};
     if (!count_points(launch, &verdict->point_count))
         return stc_refuse_range(ctx, launch);
     verdict->busy.rank = kernel->rank;
@@ -129,10 +127,10 @@ stc_status stc_check_launch(stc_context *ctx, const stc_launch *launch, stc_verd
         verdict->busy.first[d] = INDEX_LIMIT + 1;
         verdict->busy.last[d] = -INDEX_LIMIT - 1;
     }
-    Memory memories[kernel->array_count + 1];
+    stc_memory_span memories[kernel->array_count + 1];
     for (int i = 0; i < kernel->array_count; i++) {
         const stc_array *array = launch->arrays[i];
-        if (!find_memory(array, &memories[i]))
+        if (!stc_find_memory(array, &memories[i]))
             return stc_refuse_range(ctx, launch);
         if (kernel->arrays[i].is_unit && array->stride[0] != 1 && array->extent[0] > 1)
             verdict->suits_vectors = false;
@@ -147,6 +145,7 @@ stc_status stc_check_launch(stc_context *ctx, const stc_launch *launch, stc_verd
         bool fits = is_inside(launch, access, points);
         if (!fits && stc_is_certain(access))
             return stc_refuse_bounds(ctx, launch, access);
+        verdict->is_inside &= fits;
         verdict->suits_vectors &= fits && (access->count == array->rank || stc_is_dense(array));
     }
     stc_status status = STC_OK;

@@ -3,8 +3,8 @@
 #include "core/context.h"
 #include "core/layout.h"
 #include "launch/check.h"
-#include "launch/fold.h"
 #include "launch/version.h"
+#include "queue/queue.h"
 
 #include <limits.h>
 #include <stdatomic.h>
@@ -24,12 +24,8 @@ enum {
 
 typedef struct Job {
     stc_context *ctx;
-    const stc_launch *launch;
-    const stc_box *range;
-    stc_sweep_function *function;
-    int version;
-    int64_t stage, point_count;
-    double streamed_bytes; /* what the launch touches, or 0 if it must not stream */
+    const stc_task *task;
+    int stage;
 
     atomic_flag lock; /* over the context and the rest */
     int failed_thread;
@@ -115,66 +111,93 @@ static int64_t next_box(const stc_box *range, int64_t number, int64_t most, stc_
     return count;
 }
 
-static int64_t first_point(const Job *job, int thread, int thread_count) {
+static int64_t first_point(const stc_task *task, int thread, int thread_count) {
     if (!thread || thread == thread_count)
-        return thread ? job->point_count : 0;
-    int64_t row = length_of(job->range, 0);
+        return thread ? task->point_count : 0;
+    int64_t row = length_of(task->range, 0);
     int64_t piece =
-        job->point_count / row >= ROWS_PER_THREAD * thread_count ? row : POINTS_PER_PIECE;
-    if (job->point_count < ROWS_PER_THREAD * thread_count * piece)
+        task->point_count / row >= ROWS_PER_THREAD * thread_count ? row : POINTS_PER_PIECE;
+    if (task->point_count < ROWS_PER_THREAD * thread_count * piece)
         piece = 1;
-    int64_t pieces = job->point_count / piece;
+    int64_t pieces = task->point_count / piece;
     return (pieces / thread_count * thread + pieces % thread_count * thread / thread_count) * piece;
 }
 
-static stc_status sweep_points(const Job *job, stc_sweep *sweep, int64_t begin, int64_t end) {
+static stc_status sweep_points(const stc_task *task, stc_sweep *sweep, int64_t begin, int64_t end) {
     stc_status status = STC_OK;
     while (begin < end && status == STC_OK) {
-        begin += next_box(job->range, begin, end - begin, &sweep->box);
-        status = job->function(sweep);
+        begin += next_box(task->range, begin, end - begin, &sweep->box);
+        status = task->function(sweep);
     }
     return status;
 }
 
-static stc_status reduce_points(Job *job, stc_sweep sweep, int64_t begin, int64_t end) {
+static stc_status fold_points(const stc_task *task, stc_sweep sweep, stc_interval numbers,
+                              stc_fold *fold) {
     stc_batch batch;
-    stc_fold fold;
-    stc_fold_start(&fold, job->launch->kernel);
+    const stc_box range = sweep.box;
     sweep.results = &batch;
-    while (begin < end) {
-        int64_t most = end - begin < STC_BATCH_SIZE ? end - begin : STC_BATCH_SIZE;
-        int64_t count = next_box(job->range, begin, most, &sweep.box);
-        stc_status status = job->function(&sweep);
+    for (int64_t number = numbers.first; number <= numbers.last;) {
+        int64_t most = stc_min(numbers.last - number + 1, STC_BATCH_SIZE);
+        int64_t count = next_box(&range, number, most, &sweep.box);
+        stc_status status = task->function(&sweep);
         if (status != STC_OK)
             return status;
-        stc_fold_batch(&fold, &batch, (int)count, job->version);
-        begin += count;
+        stc_fold_batch(fold, &batch, (int)count, task->version);
+        number += count;
     }
+    return STC_OK;
+}
+
+stc_status stc_fold_box(const stc_task *task, stc_sweep sweep, stc_fold *fold) {
+    return fold_points(task, sweep, (stc_interval){0, stc_box_count(sweep.box) - 1}, fold);
+}
+
+static stc_status reduce_points(Job *job, stc_sweep sweep, int64_t begin, int64_t end) {
+    stc_fold fold;
+    stc_fold_start(&fold, job->task->launch->kernel);
+    sweep.box = *job->task->range;
+    stc_status status = fold_points(job->task, sweep, (stc_interval){begin, end - 1}, &fold);
     lock(job);
     stc_fold_merge(job->fold, &fold);
     unlock(job);
-    return STC_OK;
+    return status;
 }
 
 static void work(void *context, int thread, int thread_count) {
     Job *job = context;
-    const stc_launch *launch = job->launch;
+    const stc_task *task = job->task;
+    const stc_launch *launch = task->launch;
     struct stc_part part = {job, thread};
     stc_sweep sweep = {.box.rank = launch->kernel->rank,
                        .arrays = launch->arrays,
                        .scalars = launch->scalars,
                        .stage = job->stage,
-                       .streams = job->streamed_bytes > CACHED_BYTES(thread_count),
+                       .streams = task->may_stream && task->bytes > CACHED_BYTES(thread_count),
                        .ctx = launch->kernel->prints ? job->ctx : NULL,
                        .part = &part};
-    int64_t begin = first_point(job, thread, thread_count);
-    int64_t end = first_point(job, thread + 1, thread_count);
+    int64_t begin = first_point(task, thread, thread_count);
+    int64_t end = first_point(task, thread + 1, thread_count);
     stc_status status =
-        job->fold ? reduce_points(job, sweep, begin, end) : sweep_points(job, &sweep, begin, end);
+        job->fold ? reduce_points(job, sweep, begin, end) : sweep_points(task, &sweep, begin, end);
     if (sweep.streams)
         finish_streaming();
     if (launch->kernel->prints && job->status == STC_OK)
         job->status = status;
+}
+
+stc_status stc_run_stage(stc_context *ctx, const stc_task *task, int stage, stc_fold *fold) {
+    Job job = {.ctx = ctx,
+               .task = task,
+               .stage = stage,
+               .lock = ATOMIC_FLAG_INIT,
+               .failed_thread = INT_MAX,
+               .fold = fold};
+    if (task->is_threaded)
+        task->launch->on_each_thread(work, &job);
+    else
+        work(&job, 0, 1);
+    return job.status;
 }
 
 static double bytes_per_point(const stc_launch *launch) {
@@ -184,40 +207,38 @@ static double bytes_per_point(const stc_launch *launch) {
     return (double)bytes;
 }
 
-static stc_status run_stages(stc_context *ctx, const stc_launch *launch, stc_fold *fold) {
+static stc_task make_task(const stc_launch *launch, const stc_verdict *verdict) {
     const stc_kernel *kernel = launch->kernel;
+    stc_task task = {.launch = launch, .version = stc_best_version()};
+    task.has_vectors = verdict->suits_vectors && kernel->vectors[task.version] &&
+                       length_of(launch->range, 0) >= LEAST_VECTOR_ROW;
+    task.function = (task.has_vectors ? kernel->vectors : kernel->points)[task.version];
+    /* A vector sweep has no effects but its stores, so the threads share only the busy points. */
+    task.range = task.has_vectors && !kernel->reduction ? &verdict->busy : launch->range;
+    task.point_count =
+        task.range == launch->range ? verdict->point_count : stc_box_count(*task.range);
+    double points = (double)task.point_count;
+    task.bytes = points * bytes_per_point(launch);
+    task.is_threaded =
+        !kernel->prints && !verdict->has_race &&
+        points * kernel->cost >= (task.has_vectors ? THREADED_VECTOR_WORK : THREADED_POINT_WORK);
+    task.may_stream = task.has_vectors && task.is_threaded && !verdict->has_aliases;
+    task.may_wait = kernel->may_wait && verdict->is_inside && !verdict->has_race;
+    return task;
+}
+
+static stc_status run_stages(stc_context *ctx, const stc_launch *launch, stc_fold *fold) {
     stc_verdict verdict;
     stc_status status = stc_check_launch(ctx, launch, &verdict);
     if (status != STC_OK)
         return status;
-    int version = stc_best_version();
-    bool has_vectors = verdict.suits_vectors && kernel->vectors[version] &&
-                       length_of(launch->range, 0) >= LEAST_VECTOR_ROW;
-    /* A vector sweep has no effects but its stores, so the threads share only the busy points. */
-    const stc_box *range = has_vectors && !fold ? &verdict.busy : launch->range;
-    int64_t point_count = range == launch->range ? verdict.point_count : stc_box_count(*range);
-    double points = (double)point_count;
-    bool is_threaded =
-        !kernel->prints && !verdict.has_race &&
-        points * kernel->cost >= (has_vectors ? THREADED_VECTOR_WORK : THREADED_POINT_WORK);
-    Job job = {.ctx = ctx,
-               .launch = launch,
-               .function = has_vectors ? kernel->vectors[version] : kernel->points[version],
-               .version = version,
-               .range = range,
-               .point_count = point_count,
-               .lock = ATOMIC_FLAG_INIT,
-               .failed_thread = INT_MAX,
-               .fold = fold};
-    if (has_vectors && is_threaded && !verdict.has_aliases)
-        job.streamed_bytes = points * bytes_per_point(launch);
-    for (; job.stage < kernel->stage_count && job.status == STC_OK; job.stage++) {
-        if (is_threaded)
-            launch->on_each_thread(work, &job);
-        else
-            work(&job, 0, 1);
-    }
-    return job.status;
+    stc_task task = make_task(launch, &verdict);
+    if (!task.point_count)
+        return STC_OK;
+    int stage = stc_concerns_queue(ctx, &task) ? stc_enqueue(ctx, &task, fold) : 0;
+    for (; stage < launch->kernel->stage_count && status == STC_OK; stage++)
+        status = stc_run_stage(ctx, &task, stage, fold);
+    return status;
 }
 
 stc_status stc_run(stc_context *ctx, const stc_launch *launch) {

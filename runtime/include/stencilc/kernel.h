@@ -200,6 +200,9 @@ typedef struct stc_kernel {
     stc_type result_type;
     bool prints;       /* so its points run in order */
     bool allows_races; /* so do those of a launch that has a race, which is then not refused */
+    bool has_sides;    /* its stages may run in turn only because they do not race */
+    bool may_wait;     /* in the queue: no point fails, unless an access lies outside its array */
+    int32_t tile[3], time_block; /* override the queue's cost model, unless they are 0 */
     /* The point sweep takes any strides, and checks the accesses that only may happen. The vector
      * sweep checks nothing, and may be missing. Both give the same bits. */
     stc_sweep_function *points[STC_VERSION_COUNT], *vectors[STC_VERSION_COUNT];
@@ -235,7 +238,8 @@ typedef struct stc_launch {
 
 #define STC_LABELS(...) ((const char *const[]){__VA_ARGS__})
 
-/* Its error has a place. Nothing is written unless the checks pass. */
+/* Its error has a place. Nothing is written unless the checks pass. If the kernel may wait, its
+ * arrays must be counted ones, and its points may run as late as the next stc_flush. */
 stc_status stc_run(stc_context *ctx, const stc_launch *launch);
 
 /* The function that launches a kernel, and its last step. That takes the fields of a launch. */

@@ -1,0 +1,282 @@
+/* One forward walk over each function, callers first, follows whether a launch may be waiting.
+ *
+ * Outside a time loop, which is any loop that launches, the first observation flushes the queue and
+ * the rest need nothing. Inside one, each awaits only its own array, so that a table of times or a
+ * list of results does not end a group. */
+#include "schedule/flushes.h"
+
+#include "analysis/segments.h"
+#include "ir/build.h"
+#include "ir/flow.h"
+#include "ir/plan.h"
+
+#include <string.h>
+
+/* What statements may do, with all that they hold and call. */
+enum {
+    LAUNCHES = 1,        /* a kernel that may wait */
+    TOUCHES = 2,         /* an element, in this function */
+    OBSERVES_UNSEEN = 4, /* elements in a routine or another function, or the time */
+    OBSERVES = TOUCHES | OBSERVES_UNSEEN
+};
+
+typedef struct State {
+    bool is_pending, is_in_time_loop;
+} State;
+
+typedef struct Summary {
+    unsigned effects;
+    State entry;
+    bool is_listed;
+} Summary;
+
+typedef struct Flusher {
+    IrModule *module;
+    Arena *arena;
+    Map summaries;
+} Flusher;
+
+static Summary *summary_of(Flusher *flusher, const IrFunction *function) {
+    if (!map_get(&flusher->summaries, function))
+        map_put(flusher->arena, &flusher->summaries, function, NEW(flusher->arena, Summary));
+    return map_get(&flusher->summaries, function);
+}
+
+static bool is_among(const char *routine, const char *const *names, int count) {
+    for (int i = 0; i < count; i++)
+        if (!strcmp(routine, names[i]))
+            return true;
+    return false;
+}
+
+static bool reads_clock(const IrStmt *stmt) {
+    static const char *const clocks[] = {"stc_time", "stc_time_ns"};
+    return stmt->kind == IR_RUNTIME && is_among(stmt->routine, clocks, COUNT_OF(clocks));
+}
+
+/* Any routine that is not known to be harmless is taken to read and write the arrays it gets. */
+static bool routine_touches(const IrStmt *stmt, const IrValue *operand) {
+    static const char *const harmless[] = {"stc_array_view",    "stc_array_reshape",
+                                           "stc_array_permute", "stc_array_stretch",
+                                           "stc_array_same",    "stc_array_unalias"};
+    return operand->type.rank && !is_among(stmt->routine, harmless, COUNT_OF(harmless));
+}
+
+typedef struct Survey {
+    Flusher *flusher;
+    unsigned effects;
+} Survey;
+
+static void survey_stmt(void *context, IrStmt *stmt) {
+    Survey *survey = context;
+    if (ir_is_access(stmt))
+        survey->effects |= TOUCHES;
+    if (stmt->kind == IR_LAUNCH && stmt->callee->plan->may_wait && !stmt->callee->reduction)
+        survey->effects |= LAUNCHES;
+    if (stmt->kind == IR_CALL) {
+        unsigned effects = summary_of(survey->flusher, stmt->callee)->effects;
+        survey->effects |= (effects & LAUNCHES) | (effects & OBSERVES ? OBSERVES_UNSEEN : 0);
+    }
+    if (reads_clock(stmt))
+        survey->effects |= OBSERVES_UNSEEN;
+    for (int i = 0; stmt->kind == IR_RUNTIME && i < stmt->operands.count; i++)
+        survey->effects |= routine_touches(stmt, stmt->operands.items[i]) ? OBSERVES_UNSEEN : 0;
+}
+
+static unsigned effects_of(Flusher *flusher, const IrBlock *block) {
+    Survey survey = {flusher, 0};
+    visit_segment(whole_block(block), survey_stmt, &survey);
+    return survey.effects;
+}
+
+/* A function that is called before it is listed recurses, which may make a time loop of it. */
+static void note_recursion(void *context, IrStmt *stmt) {
+    Summary *callee = stmt->kind == IR_CALL ? summary_of(context, stmt->callee) : NULL;
+    if (callee && !callee->is_listed)
+        callee->entry = (State){true, true};
+}
+
+/* Returns whether the module has a launch that may wait. */
+static bool summarise(Flusher *flusher) {
+    const IrModule *module = flusher->module;
+    unsigned all = 0;
+    for (bool has_grown = true; has_grown;) {
+        has_grown = false;
+        for (int i = 0; i < module->functions.count; i++) {
+            const IrFunction *function = module->functions.items[i];
+            Summary *summary = summary_of(flusher, function);
+            unsigned effects = function->rank ? 0 : effects_of(flusher, function->body);
+            if (!summary->is_listed)
+                visit_segment(whole_block(function->body), note_recursion, flusher);
+            has_grown |= effects != summary->effects;
+            summary->effects = effects;
+            summary->is_listed = true;
+            all |= effects;
+        }
+    }
+    return all & LAUNCHES;
+}
+
+static IrStmt *call_before(Flusher *flusher, IrStmt *stmt, const char *routine, IrSite site) {
+    IrStmt *call = ir_stmt_new(flusher->module, IR_RUNTIME);
+    call->routine = routine;
+    call->site = site;
+    ir_insert(stmt->block, stmt->previous, call);
+    return call;
+}
+
+static void await_before(Flusher *flusher, IrStmt *stmt, IrValue *array, bool writes, IrSite site) {
+    IrStmt *call = call_before(flusher, stmt, ROUTINE_AWAIT, site);
+    ir_add_operand(flusher->module, call, array);
+    ir_add_operand(flusher->module, call, ir_bool(flusher->module, writes));
+}
+
+static void flush_before(Flusher *flusher, IrStmt *stmt, State *state, IrSite site) {
+    if (state->is_pending)
+        call_before(flusher, stmt, ROUTINE_FLUSH, site);
+    state->is_pending = false;
+}
+
+static void observe(Flusher *flusher, IrStmt *stmt, State *state, IrValue *array, bool writes) {
+    if (state->is_pending && state->is_in_time_loop)
+        await_before(flusher, stmt, array, writes, stmt->site);
+    else
+        flush_before(flusher, stmt, state, stmt->site);
+}
+
+/* A loop over elements, and what it needs before it starts. */
+typedef struct ElementLoop {
+    Flusher *flusher;
+    IrStmt *loop;
+    LIST(IrStmt *) accesses;
+    Map changed; /* the variables that it sets */
+    Map read, written;
+    IrSite site; /* of its first observation in the user's text */
+} ElementLoop;
+
+static void survey_element_loop(void *context, IrStmt *stmt) {
+    ElementLoop *loop = context;
+    Survey survey = {loop->flusher, 0};
+    survey_stmt(&survey, stmt);
+    if (survey.effects & OBSERVES && !span_is_users(loop->site.span))
+        loop->site = stmt->site;
+    if (ir_is_access(stmt))
+        PUSH(loop->flusher->arena, loop->accesses, stmt);
+    else if (stmt->kind == IR_SET)
+        map_put(loop->flusher->arena, &loop->changed, stmt->variable, stmt);
+}
+
+static bool is_made_inside(const IrStmt *loop, const IrValue *array) {
+    return array->anchor && ir_encloses(loop->body, array->anchor->block);
+}
+
+static bool knows_arrays_ahead(const ElementLoop *loop) {
+    for (int i = 0; i < loop->accesses.count; i++) {
+        const IrValue *array = loop->accesses.items[i]->operands.items[0];
+        const IrVariable *variable = ir_variable_read(array);
+        if (is_made_inside(loop->loop, array) && (!variable || map_get(&loop->changed, variable)))
+            return false;
+    }
+    return true;
+}
+
+static void await_ahead(ElementLoop *loop, const IrStmt *access) {
+    Flusher *flusher = loop->flusher;
+    IrValue *array = access->operands.items[0];
+    IrVariable *variable = is_made_inside(loop->loop, array) ? ir_variable_read(array) : NULL;
+    const void *key = variable ? (const void *)variable : array;
+    bool writes = access->kind == IR_STORE;
+    if (map_get(&loop->written, key) || (!writes && map_get(&loop->read, key)))
+        return;
+    map_put(flusher->arena, writes ? &loop->written : &loop->read, key, loop);
+    if (variable) {
+        array = ir_get(flusher->module, loop->loop->block, variable);
+        ir_remove(array->anchor);
+        ir_insert(loop->loop->block, loop->loop->previous, array->anchor);
+    }
+    await_before(flusher, loop->loop, array, writes, access->site);
+}
+
+/* Keeps calls out of a loop that launches nothing, since it may run once for each element. */
+static void prepare_element_loop(Flusher *flusher, IrStmt *stmt, State *state, unsigned effects) {
+    ElementLoop loop = {.flusher = flusher, .loop = stmt};
+    visit_segment(whole_block(stmt->body), survey_element_loop, &loop);
+    if (!state->is_in_time_loop || effects & OBSERVES_UNSEEN || !knows_arrays_ahead(&loop)) {
+        flush_before(flusher, stmt, state, loop.site);
+        return;
+    }
+    for (int i = 0; i < loop.accesses.count; i++)
+        await_ahead(&loop, loop.accesses.items[i]);
+}
+
+static void walk_block(Flusher *flusher, IrBlock *block, State *state);
+
+static void walk_loop(Flusher *flusher, IrStmt *stmt, State *state) {
+    unsigned effects = effects_of(flusher, stmt->body);
+    if (effects & LAUNCHES) {
+        walk_block(flusher, stmt->body, &(State){true, true});
+        state->is_pending = true;
+    } else if (effects & OBSERVES && state->is_pending) {
+        prepare_element_loop(flusher, stmt, state, effects);
+    }
+}
+
+static void walk_branches(Flusher *flusher, IrStmt *stmt, State *state) {
+    State inside = *state;
+    /* An exit may leave a scope from anywhere in it. */
+    if (stmt->kind == IR_SCOPE)
+        state->is_pending |= effects_of(flusher, stmt->body) & LAUNCHES;
+    else
+        walk_block(flusher, stmt->otherwise, state);
+    walk_block(flusher, stmt->body, &inside);
+    state->is_pending |= inside.is_pending;
+}
+
+static void walk_call(Flusher *flusher, const IrStmt *stmt, State *state) {
+    Summary *callee = summary_of(flusher, stmt->callee);
+    callee->entry.is_pending |= state->is_pending;
+    callee->entry.is_in_time_loop |= state->is_in_time_loop;
+    state->is_pending |= callee->effects & LAUNCHES;
+}
+
+static void walk_stmt(Flusher *flusher, IrStmt *stmt, State *state) {
+    switch (stmt->kind) {
+    case IR_LOAD:
+    case IR_STORE:
+        observe(flusher, stmt, state, stmt->operands.items[0], stmt->kind == IR_STORE);
+        break;
+    case IR_RUNTIME:
+        if (reads_clock(stmt))
+            flush_before(flusher, stmt, state, stmt->site);
+        for (int i = 0; i < stmt->operands.count; i++)
+            if (routine_touches(stmt, stmt->operands.items[i]))
+                observe(flusher, stmt, state, stmt->operands.items[i], true);
+        break;
+    case IR_LAUNCH:
+        state->is_pending |= stmt->callee->plan->may_wait && !stmt->callee->reduction;
+        break;
+    case IR_CALL: walk_call(flusher, stmt, state); break;
+    case IR_FOR:
+    case IR_LOOP: walk_loop(flusher, stmt, state); break;
+    case IR_IF:
+    case IR_SCOPE: walk_branches(flusher, stmt, state); break;
+    default: break;
+    }
+}
+
+static void walk_block(Flusher *flusher, IrBlock *block, State *state) {
+    EACH_STMT (stmt, block)
+        walk_stmt(flusher, stmt, state);
+}
+
+void insert_flushes(IrModule *module) {
+    Arena arena = {0};
+    Flusher flusher = {.module = module, .arena = &arena};
+    for (int i = summarise(&flusher) ? module->functions.count : 0; i--;) {
+        IrFunction *function = module->functions.items[i];
+        State state = summary_of(&flusher, function)->entry;
+        if (!function->rank)
+            walk_block(&flusher, function->body, &state);
+    }
+    arena_free(&arena);
+}

@@ -1,0 +1,110 @@
+/* One stage of a launch that waits in the queue, and where it lies.
+ *
+ * A field is a whole array, of which a launch may see only a view. Space is the first three axes
+ * that all fields have in common, counted from 0. A job's points are placed in it by the elements
+ * that they touch, so that a boundary kernel with two indices lies in a plane. */
+#ifndef QUEUE_JOB_H
+#define QUEUE_JOB_H
+
+#include "launch/task.h"
+
+enum { STC_SPACE_RANK = 3, STC_NO_AXIS = -1 };
+
+typedef struct stc_volume {
+    double touched, written; /* in bytes */
+} stc_volume;
+
+/* No point of a group depends on one that is further along an axis once each job is moved up by its
+ * `lag`, nor on one that is further back once each is moved down by its `lead`. */
+typedef struct stc_shifts {
+    int64_t lag[STC_SPACE_RANK], lead[STC_SPACE_RANK];
+} stc_shifts;
+
+typedef struct stc_field {
+    stc_array layout; /* holds a reference to its owner */
+    uintptr_t begin, end;
+    int touch_count, write_count;
+    struct stc_field *next;
+    /* Notes on the jobs of a group, which are cleared once it is planned. */
+    stc_volume tally;
+    struct stc_touch *touches; /* one of each shape */
+} stc_field;
+
+/* Accesses of one job to a box of one field. */
+typedef struct stc_touch {
+    stc_field *field;
+    bool writes;
+    stc_interval elements[STC_MAX_RANK];
+    stc_interval points[STC_SPACE_RANK]; /* that may make them */
+    /* Along each axis of space, the field's axis on which the element moves with the point, if
+     * any, and by how much it is ahead of the point. */
+    int follower[STC_SPACE_RANK];
+    stc_interval ahead[STC_SPACE_RANK];
+
+    struct stc_touch *next; /* in its field's notes */
+    stc_shifts shifts;      /* there, the largest of all jobs that have a touch of this shape */
+} stc_touch;
+
+typedef struct stc_job {
+    stc_task task;
+    stc_launch launch; /* with copies of its arrays and scalars, but no range or guards */
+    stc_box range;
+    int stage;
+    stc_fold *fold; /* of a reduction */
+
+    /* The kernel's index along each axis of space, if it has one, is the place minus `origin`. */
+    int index[STC_SPACE_RANK];
+    int64_t origin[STC_SPACE_RANK];
+    stc_interval points[STC_SPACE_RANK];
+    int touch_count;
+    stc_touch *touches;
+    double bytes; /* that it moves to and from memory when it runs alone */
+
+    stc_shifts shifts; /* within its group */
+    int step;          /* likewise, from 1 */
+} stc_job;
+
+/* Gives the field that shows `whole`, which may be new to the list. NULL if there is no memory, or
+ * the array has an odd layout, or it overlaps a field that has another. */
+stc_field *stc_field_for(stc_field **fields, const stc_array *whole);
+
+/* Whether a field may share memory with an array. */
+bool stc_field_overlaps(const stc_field *field, const stc_array *array);
+
+/* Removes the fields that no job touches. */
+void stc_drop_idle_fields(stc_field **fields);
+
+/* `fields` has one for each array of the launch. NULL if there is no memory, or if the points
+ * cannot be spread over space. */
+stc_job *stc_job_new(const stc_task *task, int stage, stc_field *const *fields);
+void stc_job_free(stc_job *job);
+
+/* Adds a touch to its field's tally, and returns by how much that grew. */
+stc_volume stc_tally(const stc_touch *touch);
+void stc_clear_notes(const stc_job *job);
+
+/* Finds the least shifts that put a job after those in its fields' notes, and adds it to them. */
+void stc_shift_job(stc_job *job);
+
+static inline int64_t stc_length_of(stc_interval interval) {
+    return interval.last - interval.first + 1;
+}
+
+static inline stc_interval stc_hull(stc_interval a, stc_interval b) {
+    return (stc_interval){stc_min(a.first, b.first), stc_max(a.last, b.last)};
+}
+
+static inline stc_interval stc_common(stc_interval a, stc_interval b) {
+    return (stc_interval){stc_max(a.first, b.first), stc_min(a.last, b.last)};
+}
+
+static inline stc_interval stc_moved(stc_interval interval, int64_t distance) {
+    return (stc_interval){interval.first + distance, interval.last + distance};
+}
+
+/* All that an element of `a` minus one of `b` can be. */
+static inline stc_interval stc_difference(stc_interval a, stc_interval b) {
+    return (stc_interval){a.first - b.last, a.last - b.first};
+}
+
+#endif

@@ -1,0 +1,252 @@
+/* The cost model. It tries ever longer groups, gives each the largest tiles that keep its window of
+ * live data in the cache, and takes the one that costs least beside running its jobs in turn. A
+ * cost is in bytes: the time that memory would take to move so many. */
+#include "queue/plan.h"
+
+#include <math.h>
+
+/* The cost of a simple operation on one point, in vectors and alone. */
+#define VECTOR_OPERATION_COST 0.4
+#define POINT_OPERATION_COST 2.0
+/* Of a byte that comes from the cache. */
+#define CACHED_COST 0.3
+/* The part of a group's traffic to memory that its work does not hide. */
+#define EXPOSED_PART 0.8
+/* A longer group must be this much better, since what the model leaves out grows with it. */
+#define LEAST_GAIN 0.99
+/* A virtual machine reports a last cache that it shares with others. */
+#define MOST_WINDOW_BYTES 4e6
+
+enum {
+    SIZES_PER_DOUBLING = 24, /* roughly, of the groups that are tried */
+    HALO = 2,                /* rows or planes that a stencil reads around a tile */
+    LEAST_ROW = 256,         /* a shorter piece of a row spends its time at its ends */
+    LONGEST_ROW = 1024,      /* of a tile in three dimensions */
+    LEAST_ROW_COUNT = 4,     /* likewise */
+    POINTS_PER_CALL = 2048   /* repay the call of a sweep */
+};
+
+/* A group as it grows. */
+typedef struct Group {
+    stc_job *const *jobs;
+    const stc_machine *machine;
+    stc_plan plan;
+    stc_volume volume;
+    double cost_in_turn;
+} Group;
+
+static double length_along(const stc_plan *plan, int axis) {
+    return (double)stc_length_of(plan->domain[axis]);
+}
+
+/* With all its data in the cache. */
+static double work_of(const stc_job *job) {
+    double operations =
+        (double)job->task.point_count * job->launch.kernel->cost / job->launch.kernel->stage_count;
+    return fmax(CACHED_COST * job->bytes,
+                operations *
+                    (job->task.has_vectors ? VECTOR_OPERATION_COST : POINT_OPERATION_COST));
+}
+
+/* How often a job's launch has come, which is taken for the number of its time step. */
+static int step_of(stc_job *const *jobs, int number) {
+    const stc_job *job = jobs[number];
+    for (int i = number - 1; i >= 0; i--)
+        if (jobs[i]->launch.kernel == job->launch.kernel &&
+            jobs[i]->launch.site == job->launch.site && jobs[i]->stage == job->stage)
+            return jobs[i]->step + 1;
+    return 1;
+}
+
+static void add_job(Group *group) {
+    stc_plan *plan = &group->plan;
+    stc_job *job = group->jobs[plan->job_count];
+    job->step = step_of(group->jobs, plan->job_count++);
+    plan->step_count = (int)stc_max(plan->step_count, job->step);
+    stc_shift_job(job);
+    for (int s = 0; s < STC_SPACE_RANK; s++) {
+        plan->domain[s] =
+            plan->job_count == 1 ? job->points[s] : stc_hull(plan->domain[s], job->points[s]);
+        plan->lag[s] = stc_max(plan->lag[s], job->shifts.lag[s]);
+        plan->seam[s] = stc_max(plan->seam[s], job->shifts.lag[s] + job->shifts.lead[s]);
+    }
+    for (int i = 0; i < job->touch_count; i++) {
+        stc_volume growth = stc_tally(&job->touches[i]);
+        group->volume.touched += growth.touched;
+        group->volume.written += growth.written;
+    }
+    group->cost_in_turn += fmax(job->bytes, work_of(job));
+}
+
+int stc_slab_count(const stc_plan *plan, int axis, int wanted) {
+    int64_t most = stc_length_of(plan->domain[axis]) / (plan->seam[axis] + 1);
+    return (int)stc_max(1, stc_min(wanted, most));
+}
+
+static int side_slabs(const stc_plan *plan, int thread_count) {
+    return stc_slab_count(plan, plan->side, thread_count / plan->march_slabs);
+}
+
+/* The part of the data that is loaded again for the seams. */
+static double seam_part(const stc_plan *plan, int axis, int slab_count) {
+    return (slab_count - 1) * (double)plan->seam[axis] / length_along(plan, axis);
+}
+
+static void choose_slabs(stc_plan *plan, int thread_count) {
+    plan->march = STC_SPACE_RANK - 1;
+    while (plan->march && length_along(plan, plan->march) == 1)
+        plan->march--;
+    plan->side = plan->march ? plan->march - 1 : 1;
+    int best = 1;
+    double least = INFINITY;
+    for (int count = stc_slab_count(plan, plan->march, thread_count); count; count--) {
+        plan->march_slabs = count;
+        int across = side_slabs(plan, thread_count);
+        /* Cutting the side shortens the runs of memory, which the prefetcher dislikes. */
+        double cost = (1 + seam_part(plan, plan->march, count)) *
+                      (1 + 2 * seam_part(plan, plan->side, across)) / (count * across);
+        if (cost < least) {
+            least = cost;
+            best = count;
+        }
+    }
+    plan->march_slabs = best;
+}
+
+/* The size of equal tiles that cover a leaning axis, and are at most so large. */
+static int64_t even_tile(const stc_plan *plan, int axis, double most) {
+    double length = length_along(plan, axis), span = length + (double)plan->lag[axis];
+    return most >= length ? STC_WHOLE_AXIS : (int64_t)ceil(span / ceil(span / most));
+}
+
+static double tile_length(const stc_plan *plan, int axis) {
+    return fmin((double)plan->tile[axis], length_along(plan, axis));
+}
+
+static double window_bytes(const stc_machine *machine) {
+    return fmin(machine->shared_bytes / 2, MOST_WINDOW_BYTES);
+}
+
+bool stc_stays_in_cache(const stc_machine *machine, double bytes) {
+    return bytes <= machine->thread_count * window_bytes(machine);
+}
+
+/* Returns false if even the smallest useful tiles overflow the cache. */
+static bool choose_tiles(Group *group) {
+    stc_plan *plan = &group->plan;
+    double places = window_bytes(group->machine) / group->volume.touched;
+    for (int s = 0; s < STC_SPACE_RANK; s++) {
+        plan->tile[s] = STC_WHOLE_AXIS;
+        places *= length_along(plan, s);
+    }
+    double across = 1; /* the places of a tile at one place of the march */
+    double room = places / (double)(plan->lag[plan->march] + 1 + HALO);
+    bool fits = room >= 1;
+    if (plan->march == 2) {
+        if (plan->lag[0] < LEAST_ROW)
+            plan->tile[0] = even_tile(plan, 0, LONGEST_ROW);
+        across = tile_length(plan, 0);
+    }
+    if (plan->march) {
+        double most = room / across - HALO, least = plan->side ? LEAST_ROW_COUNT : LEAST_ROW;
+        fits = most >= fmin(least, length_along(plan, plan->side));
+        plan->tile[plan->side] = even_tile(plan, plan->side, fmax(most, least));
+        across *= tile_length(plan, plan->side);
+    }
+    plan->tile[plan->march] = (int64_t)ceil(POINTS_PER_CALL / across);
+    return fits;
+}
+
+/* The work of the busiest thread, times the number of threads. */
+static double busiest_work(const Group *group) {
+    const stc_plan *plan = &group->plan;
+    int thread_count = group->machine->thread_count;
+    double march_width = length_along(plan, plan->march) / plan->march_slabs;
+    double side_width = length_along(plan, plan->side) / side_slabs(plan, thread_count);
+    double work = 0;
+    for (int i = 0; i < plan->job_count; i++) {
+        const stc_job *job = group->jobs[i];
+        work += work_of(job) *
+                fmin(1, march_width / (double)stc_length_of(job->points[plan->march])) *
+                fmin(1, side_width / (double)stc_length_of(job->points[plan->side]));
+    }
+    return work * thread_count;
+}
+
+static double traffic(const Group *group) {
+    const stc_plan *plan = &group->plan;
+    double bytes = group->volume.touched + group->volume.written;
+    for (int s = 0; s < STC_SPACE_RANK; s++)
+        if (s != plan->march && plan->tile[s] != STC_WHOLE_AXIS)
+            bytes *= 1 + (double)plan->lag[s] / (double)plan->tile[s];
+    return bytes * (1 + seam_part(plan, plan->march, plan->march_slabs)) *
+           (1 + seam_part(plan, plan->side, side_slabs(plan, group->machine->thread_count)));
+}
+
+/* Completes the plan, and gives its cost as a part of that of running the jobs in turn. */
+static double appraise(Group *group) {
+    stc_plan *plan = &group->plan;
+    const int32_t *forced_tile = group->jobs[0]->launch.kernel->tile;
+    choose_slabs(plan, group->machine->thread_count);
+    bool fits = choose_tiles(group);
+    for (int s = 0; forced_tile[0] && s < STC_SPACE_RANK; s++)
+        plan->tile[s] = forced_tile[s] ? forced_tile[s] : STC_WHOLE_AXIS;
+    plan->bytes = traffic(group);
+    if (!fits && !stc_is_forced(group->jobs[0]->launch.kernel))
+        return INFINITY;
+    return (EXPOSED_PART * plan->bytes + busiest_work(group)) / group->cost_in_turn;
+}
+
+static stc_plan plan_steps(Group *group, int count, int step_count) {
+    do
+        add_job(group);
+    while (group->plan.job_count < count &&
+           step_of(group->jobs, group->plan.job_count) <= step_count);
+    appraise(group);
+    group->plan.is_tiled = true;
+    return group->plan;
+}
+
+/* Of running `count` jobs in groups of `size`, if later groups cost what the first would. */
+static double cost_with_rest(const double *costs, int size, int count) {
+    int rest = count % size;
+    return ((count - rest) * costs[size] + rest * fmin(costs[rest], 1)) / count;
+}
+
+static stc_plan plan_cheapest(Group *group, int count, bool is_last) {
+    bool is_forced = stc_is_forced(group->jobs[0]->launch.kernel);
+    stc_plan best = {0};
+    double least = INFINITY, costs[STC_MOST_JOBS + 1];
+    costs[0] = 0;
+    for (int size = 1, next = 1; size <= count && !isinf(costs[size - 1]); size++) {
+        add_job(group);
+        costs[size] = costs[size - 1];
+        if (size < next && size < count)
+            continue;
+        next = size + 1 + size / SIZES_PER_DOUBLING;
+        costs[size] = appraise(group);
+        if (!is_forced &&
+            (costs[size] >= 1 || stc_stays_in_cache(group->machine, group->volume.touched)))
+            continue;
+        double cost = is_last ? cost_with_rest(costs, size, count) : costs[size];
+        if (cost < least * LEAST_GAIN) {
+            least = cost;
+            best = group->plan;
+            best.is_tiled = true;
+        }
+    }
+    /* If none of these groups pays, one that starts a little later will hardly do so. */
+    if (!best.is_tiled)
+        best.job_count = 1 + group->plan.job_count / 4;
+    return best;
+}
+
+stc_plan stc_plan_group(stc_job *const *jobs, int count, const stc_machine *machine, bool is_last) {
+    Group group = {.jobs = jobs, .machine = machine};
+    int step_count = jobs[0]->launch.kernel->time_block;
+    stc_plan plan =
+        step_count ? plan_steps(&group, count, step_count) : plan_cheapest(&group, count, is_last);
+    for (int i = 0; i < group.plan.job_count; i++)
+        stc_clear_notes(jobs[i]);
+    return plan;
+}

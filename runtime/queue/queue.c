@@ -1,0 +1,162 @@
+#include "queue/queue.h"
+
+#include "core/array.h"
+#include "core/buffer.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* How many sweeps over all its fields may wait. More would only keep output ahead of its work. */
+enum { MOST_SWEEPS = 96 };
+
+/* The part of the queue's memory that it may keep alive alone. */
+#define MOST_ABANDONED_PART 0.02
+
+typedef struct stc_queue {
+    stc_machine machine;
+    stc_field *fields;
+    stc_job *jobs[STC_MOST_JOBS];
+    double job_bytes;
+} stc_queue;
+
+static void count_threads(void *context, int thread, int thread_count) {
+    if (!thread)
+        *(int *)context = thread_count;
+}
+
+static void drop_jobs(stc_context *ctx, int count) {
+    stc_queue *queue = ctx->queue;
+    for (int i = 0; i < count; i++) {
+        queue->job_bytes -= queue->jobs[i]->bytes;
+        stc_job_free(queue->jobs[i]);
+    }
+    ctx->waiting_count -= count;
+    memmove((void *)queue->jobs, (void *)(queue->jobs + count),
+            (size_t)ctx->waiting_count * sizeof *queue->jobs);
+    stc_drop_idle_fields(&queue->fields);
+}
+
+static double field_bytes(const stc_queue *queue) {
+    double bytes = 0;
+    for (const stc_field *field = queue->fields; field; field = field->next)
+        bytes += (double)(field->end - field->begin);
+    return bytes;
+}
+
+static void run_first_group(stc_context *ctx, bool is_last) {
+    stc_queue *queue = ctx->queue;
+    stc_job *const *jobs = queue->jobs;
+    stc_plan plan = {.job_count = ctx->waiting_count};
+    if (stc_is_forced(jobs[0]->launch.kernel) ||
+        !stc_stays_in_cache(&queue->machine, field_bytes(queue)))
+        plan = stc_plan_group(jobs, ctx->waiting_count, &queue->machine, is_last);
+    if (plan.is_tiled)
+        stc_run_tiles(jobs, &plan, queue->machine.thread_count);
+    for (int i = 0; !plan.is_tiled && i < plan.job_count; i++)
+        (void)stc_run_stage(ctx, &jobs[i]->task, jobs[i]->stage, jobs[i]->fold);
+    drop_jobs(ctx, plan.job_count);
+}
+
+stc_status stc_flush(stc_context *ctx) {
+    while (ctx && ctx->waiting_count)
+        run_first_group(ctx, true);
+    return STC_OK;
+}
+
+static bool is_in_the_way(const stc_context *ctx, const stc_array *array, bool writes) {
+    for (const stc_field *field = ctx->waiting_count ? ctx->queue->fields : NULL; field;
+         field = field->next)
+        if ((writes || field->write_count) && stc_field_overlaps(field, array))
+            return true;
+    return false;
+}
+
+stc_status stc_await(stc_context *ctx, const stc_array *array, bool writes) {
+    return array && is_in_the_way(ctx, array, writes) ? stc_flush(ctx) : STC_OK;
+}
+
+stc_status stc_has_queue(stc_context *ctx, bool *result) {
+    *result = ctx->waiting_count;
+    return STC_OK;
+}
+
+static bool depends_on_queue(const stc_context *ctx, const stc_launch *launch) {
+    const stc_kernel *kernel = launch->kernel;
+    for (int i = 0; i < kernel->access_count; i++)
+        if (is_in_the_way(ctx, launch->arrays[kernel->accesses[i].array],
+                          kernel->accesses[i].use & STC_WRITES))
+            return true;
+    return false;
+}
+
+static bool is_full(const stc_context *ctx) {
+    const stc_queue *queue = ctx->queue;
+    return ctx->waiting_count == STC_MOST_JOBS ||
+           (ctx->waiting_count && !queue->jobs[0]->launch.kernel->time_block &&
+            queue->job_bytes > MOST_SWEEPS * field_bytes(queue));
+}
+
+static bool open_queue(stc_context *ctx, const stc_launch *launch) {
+    if (!ctx->queue) {
+        ctx->queue = calloc(1, sizeof *ctx->queue);
+        if (!ctx->queue)
+            return false;
+        stc_measure_caches(&ctx->queue->machine);
+    }
+    /* A caller in C may change the number between calls, each of which empties the queue. */
+    if (!ctx->waiting_count)
+        launch->on_each_thread(count_threads, &ctx->queue->machine.thread_count);
+    return true;
+}
+
+static bool add_stage(stc_context *ctx, const stc_task *task, int stage, stc_fold *fold) {
+    stc_queue *queue = ctx->queue;
+    const stc_launch *launch = task->launch;
+    while (is_full(ctx))
+        run_first_group(ctx, false);
+    stc_field *fields[launch->kernel->array_count + 1];
+    bool has_fields = true;
+    for (int i = 0; has_fields && i < launch->kernel->array_count; i++) {
+        fields[i] = stc_field_for(&queue->fields, stc_counted_whole(launch->arrays[i]));
+        has_fields = fields[i];
+    }
+    stc_job *job = has_fields ? stc_job_new(task, stage, fields) : NULL;
+    stc_drop_idle_fields(&queue->fields);
+    if (!job)
+        return false;
+    job->fold = fold;
+    queue->job_bytes += job->bytes;
+    queue->jobs[ctx->waiting_count++] = job;
+    return true;
+}
+
+int stc_enqueue(stc_context *ctx, const stc_task *task, stc_fold *fold) {
+    const stc_launch *launch = task->launch;
+    if (fold && !depends_on_queue(ctx, launch))
+        return 0;
+    int stage = 0;
+    if (task->may_wait && open_queue(ctx, launch))
+        while (stage < launch->kernel->stage_count && add_stage(ctx, task, stage, fold))
+            stage++;
+    if (fold || (stage < launch->kernel->stage_count && depends_on_queue(ctx, launch)))
+        stc_flush(ctx);
+    return stage;
+}
+
+void stc_queue_make_room(stc_context *ctx) {
+    if (!ctx->waiting_count)
+        return;
+    double abandoned = 0;
+    for (const stc_field *field = ctx->queue->fields; field; field = field->next) {
+        stc_buffer *owner = field->layout.owner;
+        abandoned += owner && atomic_load(&owner->references) == 1 ? (double)owner->size : 0;
+    }
+    if (abandoned > MOST_ABANDONED_PART * field_bytes(ctx->queue))
+        stc_flush(ctx);
+}
+
+void stc_queue_close(stc_context *ctx) {
+    if (ctx->queue)
+        drop_jobs(ctx, ctx->waiting_count);
+    free(ctx->queue);
+}
