@@ -32,6 +32,7 @@ foreach name, arguments : {
   'schedule': ['conformance/schedule', 'conformance/solvers'],
   'schedule_forced': ['conformance/schedule', 'conformance/solvers', '--', '--tile=32,5,3',
     '--time-block=4'],
+  'features': ['conformance/features'],
   'reject': ['conformance/reject'],
   'programs': ['programs'],
   'errors': ['errors'],

@@ -122,7 +122,7 @@ Value *eval_operator(Evaluator *ev, Node *operator) {
 
 /* A dot on numbers alone is a plain call. */
 static Value *broadcasted(Evaluator *ev, Args *args) {
-    bool is_scalar = true;
+    bool is_scalar = args->values.count > 1;
     for (int i = 1; i < args->values.count; i++)
         is_scalar &= is_number(ev, args->values.items[i], IR_PLAIN);
     if (!is_scalar)

@@ -47,12 +47,14 @@ void bind_indices(Evaluator *ev) {
 }
 
 static int read_offsets(Evaluator *ev, Node *call, int64_t *offsets) {
-    int rank = call->count - 2;
-    if (rank < 1 || rank > IR_MAX_RANK)
+    Values given = {0};
+    if (call->count > 2)
+        eval_items(ev, call->args + 2, call->count - 2, &given);
+    if (given.count < 1 || given.count > IR_MAX_RANK)
         fail(ev, "`@at` takes an array and an offset for each axis");
-    for (int axis = 0; axis < rank; axis++)
-        offsets[axis] = known_integer(ev, eval_value(ev, call->args[axis + 2]), "an offset");
-    return rank;
+    for (int axis = 0; axis < given.count; axis++)
+        offsets[axis] = known_integer(ev, given.items[axis], "an offset");
+    return given.count;
 }
 
 static Values subscripts_of(Evaluator *ev, Node *call) {
@@ -267,12 +269,28 @@ static Value *assign_new_local(Evaluator *ev, Node *assignment) {
     return branch(ev, holds, (Task){run_local, assignment}, (Task){NULL, ev->nothing});
 }
 
+/* `@inn(A).u = ...` covers what `@inn(A) = ...` does. */
+static Value *assign_part(Evaluator *ev, Node *assignment) {
+    Place outer = ev->place;
+    Node *whole = expand_outermost(ev, assignment->args[0]);
+    while (whole->kind == NODE_DOT || whole->kind == NODE_REF)
+        whole = expand_outermost(ev, whole->args[0]);
+    Value *array;
+    Values subscripts;
+    IrValue *guard = eval_stencil_element(ev, whole, &array, &subscripts)
+                         ? selection_guard(ev, whole, array, subscripts)
+                         : NULL;
+    ev->place = outer;
+    return guard ? branch(ev, guard, (Task){run_local, assignment}, (Task){NULL, ev->nothing})
+                 : assign_plainly(ev, assignment);
+}
+
 Value *eval_stencil_statement(Evaluator *ev, Node *assignment) {
     Node *left = assignment->args[0];
     if (left->kind == NODE_NAME && assignment->kind == NODE_ASSIGN && !find_assignable(ev, left))
         return assign_new_local(ev, assignment);
     if (left->kind != NODE_MACROCALL)
-        return assign_plainly(ev, assignment);
+        return assign_part(ev, assignment);
     Place outer = ev->place;
     Statement statement = {assignment, .selection = expand_outermost(ev, left)};
     if (form_of(ev, statement.selection) != form_at || statement.selection->count < 2)

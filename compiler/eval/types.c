@@ -127,8 +127,9 @@ Value *apply_type(Evaluator *ev, Value *type, Value *const *parameters, int coun
     if (type->kind != VALUE_TYPE)
         fail(ev, "%s takes no parameters in braces", describe(ev, type));
     if (type == ev->types.tuple || type == ev->types.union_of) {
-        for (int i = 0; i < count; i++)
-            if (!is_type(parameters[i]))
+        for (int i = 0; i < count; i++) /* a static array's size is written `Tuple{2,3}` */
+            if (!is_type(parameters[i]) &&
+                !(type == ev->types.tuple && is_number(ev, parameters[i], IR_INTEGER)))
                 fail(ev, "`%s` needs types, not %s", type->family->name,
                      describe(ev, parameters[i]));
         return make_type(ev, type->family, parameters, count);
@@ -163,6 +164,9 @@ static bool matches_parameter(Evaluator *ev, Value *value, Value *pattern, Solut
         return matches_variable(ev, value, pattern, solution);
     if (same_value(value, pattern))
         return true;
+    if (value->kind == VALUE_WHERE && pattern->kind == VALUE_WHERE &&
+        value->items[0] == pattern->items[0]) /* one alias, with the same parameters left open */
+        return matches_parameter(ev, value->items[1], pattern->items[1], solution);
     if (value->kind != VALUE_TYPE || pattern->kind != VALUE_TYPE ||
         value->family != pattern->family)
         return false;
