@@ -1,6 +1,7 @@
 #include "emit/exports.h"
 
 #include "emit/kernel.h"
+#include "ir/flow.h"
 
 #include <string.h>
 
@@ -22,6 +23,8 @@ static void find_writes(Marks *written, const IrBlock *block) {
             mark_with(written, stmt->results.items[0], stmt->variable);
         else if (stmt->kind == IR_SET)
             mark_with(written, stmt->variable, operands[0]);
+        if (stmt->transfer == IR_SWAP)
+            mark_with(written, ir_variable_read(operands[0]), stmt->variable);
         for (int i = 0; stmt->kind == IR_RUNTIME && i < stmt->operands.count; i++)
             link_arrays(written, &stmt->results, operands[i]);
         for (int i = 0; calls && i < stmt->callee->params.count; i++)

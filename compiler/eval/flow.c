@@ -264,7 +264,9 @@ static Value *merge_all(Evaluator *ev, const Meeting *meeting, IrValue *conditio
         unwind(ev, DIVERGED);
     for (int i = 0; i < meeting->bindings.count; i++) {
         const Change *row = &meeting->changes[(size_t)i * (size_t)width];
-        Value *merged = merge(ev, meeting, row, condition);
+        /* The user's own `if` stays one in host code, which reads better than a row of `?:`. */
+        bool keeps_branch = row->binding->is_named && !in_kernel(ev);
+        Value *merged = merge(ev, meeting, row, keeps_branch ? NULL : condition);
         if (merged && merged->kind == VALUE_LEAF && !is_constant(merged) && row->binding->is_named)
             name_value(ev, merged, row->binding->name);
         write_binding(ev, row->binding, merged);

@@ -104,7 +104,8 @@ static void dump_block(Dumper *dumper, const IrBlock *block) {
         define_values(dumper, stmt->operands.items, stmt->operands.count);
         start_line(dumper);
         dump_values(dumper, stmt->results.items, stmt->results.count, true);
-        text_printf(dumper->text, "%s%s", stmt->results.count ? " = " : "", stmt_names[stmt->kind]);
+        text_printf(dumper->text, "%s%s", stmt->results.count ? " = " : "",
+                    stmt->transfer == IR_SWAP ? "swap" : stmt_names[stmt->kind]);
         dump_subject(dumper, stmt);
         text_add(dumper->text, stmt->operands.count ? " " : "");
         dump_values(dumper, stmt->operands.items, stmt->operands.count, false);
