@@ -86,7 +86,9 @@ class Writer:
             self.line(depth, f"bump!({value})", f"d = bump({value}, d)")
         elif kind == 2:
             julia, python = self.condition(names)
-            self.line(depth, f"{x} = {julia} ? {y} : {value}", f"{x} = {y} if {python} else {value}")
+            self.line(
+                depth, f"{x} = {julia} ? {y} : {value}", f"{x} = {y} if {python} else {value}"
+            )
         elif kind == 3:
             self.line(depth, f"{x} = {value}", f"{x} = {value}")
         elif kind == 4:
@@ -111,7 +113,7 @@ class Writer:
         self.line(1, total.format(1, 2), total.format(0, 1))
         self.line(0, "end", None)
         scope = {"bump": lambda x, d: d if x > 7 else (d + x) % 11}
-        exec("\n".join(self.python), scope)  # noqa: S102
+        exec("\n".join(self.python), scope)
         return "\n".join(self.julia), [scope["function"](a) for a in INPUTS]
 
 

@@ -17,12 +17,12 @@ BEYOND = {
     "includes? itself": 'include("program.stc")',
     "parts": "double(x) = (x, x)\nx = " + "double(" * 40 + "1" + ")" * 40,
     "never returns": "function f(x)\n    return f(x + 1) + 1\nend\nprintln(f(1))",
-    "to compile": "macro m()\n    x = :a\n    for i in 1:99\n        x = :($x + $x)\n    end\n    x\nend\n@m",
+    "to compile": "macro m()\nx = :a\nfor i in 1:99\nx = :($x + $x)\nend\nx\nend\n@m",
 }
 
 
 def many_kernels(count):
-    kernel = "@parallel function k{0}!(B, A, c)\n    @inn(B) = {0}c*@d2_xi(A) + @av(A)\n    return\nend\n"
+    kernel = "@parallel function k{0}!(B, A, c)\n@inn(B) = {0}c*@d2_xi(A) + @av(A)\nend\n"
     launches = "".join(f"    @parallel k{n}!(B, A, 0.5)\n" for n in range(count))
     main = f"function main()\n    A, B = @ones(9, 9, 9), @zeros(9, 9, 9)\n{launches}end\nmain()\n"
     return PREAMBLE + "".join(kernel.format(n) for n in range(count)) + main
@@ -48,7 +48,7 @@ class Limits(Case):
 
     def test_deep_code_within_the_limits_runs(self):
         branches = "".join(f"    elseif n == {k}\n        return {k * k}\n" for k in range(1, 200))
-        choice = f"function square(n)\n    if n == 0\n        return 0\n{branches}    end\n    return -1\nend\n"
+        choice = f"function square(n)\nif n == 0\nreturn 0\n{branches}end\nreturn -1\nend\n"
         chain = "".join(f"f{k}(x) = f{k + 1}(x) + 1\n" for k in range(150)) + "f150(x) = x\n"
         loops = "".join(f"for i{k} in 1:n\n" for k in range(12)) + "s += 0.5\n" + "end\n" * 12
         total = f"function total(n)\ns = 0\n{loops}return s\nend\n"

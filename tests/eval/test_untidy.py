@@ -51,7 +51,7 @@ class Untidy(Case):
                 self.assertIn(cause, self.ir_of(data, status=1).stderr)
 
     def test_any_file_name_will_do(self):
-        name = "3 \"d\" it's $HOME.jl"
+        name = '3 "d" it\'s $HOME.jl'
         self.write(name, PROGRAM)
         self.assertEqual(self.stencilc("run", name).stdout, "[4.0, 7.0]\n")
 

@@ -12,21 +12,21 @@ from support import ROOT, STENCILC, Case, call
 
 TOKEN = re.compile(r'"[^"\n]*"|[\w!@]+|\s+|.')
 VALUES = """0 -1 2.5 true nothing () (1,2) [] (1:3) "s" :s Int (x->x) sin ones(2) (a=1,) :(a+b)
-    typemax(Int) (return) (break) time() Val(1) 'c' ones(2,2) 1f0 (:) 0x1 Any (1,) Tuple""".split()
-OPERATORS = "+ - * / ^ % ÷ < == && || : .+ .* => = .= += , :: <: in -> ...".split()
+    typemax(Int) (return) (break) time() Val(1) 'c' ones(2,2) 1f0 (:) 0x1 Any (1,) Tuple"""
+OPERATORS = "+ - * / ^ % ÷ < == && || : .+ .* => = .= += , :: <: in -> ..."
 
 
 def mutate(text, dice):
     tokens = TOKEN.findall(re.sub(r"(?m)^#.*\n", "", text))
     words = [at for at, token in enumerate(tokens) if re.match(r'[\w"]', token)]
     words = [at for at in words if tokens[at] not in ("end", "function", "for", "if", "using")]
-    signs = [at for at, token in enumerate(tokens) if token in OPERATORS]
+    signs = [at for at, token in enumerate(tokens) if token in OPERATORS.split()]
     for _ in range(dice.randint(1, 3)):
         kind = dice.randrange(5)
         if kind == 0 and signs:
-            tokens[dice.choice(signs)] = f" {dice.choice(OPERATORS)} "
+            tokens[dice.choice(signs)] = f" {dice.choice(OPERATORS.split())} "
         elif kind < 3:
-            tokens[dice.choice(words)] = dice.choice(VALUES)
+            tokens[dice.choice(words)] = dice.choice(VALUES.split())
         else:
             tokens[dice.choice(words)] = tokens[dice.choice(words)]
     return "".join(tokens)
