@@ -206,6 +206,20 @@ static void print_call(Printer *printer, const IrStmt *stmt) {
         write_line(printer->out, "STC_TRY(%s, %s);", site_of(printer, stmt, true), call);
 }
 
+static bool print_queue_call(Printer *printer, const IrStmt *stmt) {
+    if (!ir_calls(stmt, IR_FLUSH) && !ir_calls(stmt, IR_AWAIT) && !ir_calls(stmt, IR_MUST_AWAIT))
+        return false;
+    const char *call =
+        format_text(printer->arena, "%s(ctx%s%s)", stmt->routine, stmt->operands.count ? ", " : "",
+                    print_values(printer, stmt->operands.items, stmt->operands.count));
+    if (stmt->results.count)
+        write_line(printer->out, "const bool %s = %s;",
+                   printer_name_result(printer, stmt->results.items[0]), call);
+    else
+        write_line(printer->out, "%s;", call);
+    return true;
+}
+
 static void print_reference_set(Printer *printer, const IrStmt *stmt) {
     const IrValue *value = stmt->operands.items[0];
     const char *name = variable_name(printer, stmt->variable);
@@ -228,7 +242,10 @@ static bool host_statement(Printer *printer, const IrStmt *stmt) {
     case IR_LOAD:
     case IR_STORE: print_access(printer, stmt); return true;
     case IR_CALL:
-    case IR_RUNTIME: print_call(printer, stmt); return true;
+    case IR_RUNTIME:
+        if (!print_queue_call(printer, stmt))
+            print_call(printer, stmt);
+        return true;
     case IR_LAUNCH: {
         ((Host *)printer->context)->can_fail = true;
         const char *result = result_addresses(printer, stmt);

@@ -6,6 +6,8 @@
 
 #include "ir/ir.h"
 
+#include <string.h>
+
 /* A launch refuses indices and extents beyond the first. Guards are cut to the second, so that no
  * arithmetic on them wraps. */
 #define IR_INDEX_LIMIT (INT64_C(1) << 52)
@@ -88,6 +90,15 @@ typedef struct IrPlan {
     IrTiling tiling;
     const IrRows *rows; /* NULL if it has no vector version */
 } IrPlan;
+
+/* The routines for the runtime's queue. They cannot fail, so C gets their results directly. */
+#define IR_FLUSH "stc_flush"
+#define IR_AWAIT "stc_await"
+#define IR_MUST_AWAIT "stc_must_await"
+
+static inline bool ir_calls(const IrStmt *stmt, const char *routine) {
+    return stmt->kind == IR_RUNTIME && !strcmp(stmt->routine, routine);
+}
 
 /* Whether an operation on vectors is a call to the C library for each lane. */
 static inline bool ir_runs_by_lane(IrOp op) {

@@ -9,6 +9,7 @@
 #include "ir/build.h"
 #include "ir/flow.h"
 #include "ir/plan.h"
+#include "schedule/pokes.h"
 
 #include <string.h>
 
@@ -34,6 +35,8 @@ typedef struct Flusher {
     IrModule *module;
     Arena *arena;
     Map summaries;
+    Pokes pokes;
+    Map poked; /* the statements that stand for pokes */
 } Flusher;
 
 static Summary *summary_of(Flusher *flusher, const IrFunction *function) {
@@ -56,9 +59,9 @@ static bool reads_clock(const IrStmt *stmt) {
 
 /* Any routine that is not known to be harmless is taken to read and write the arrays it gets. */
 static bool routine_touches(const IrStmt *stmt, const IrValue *operand) {
-    static const char *const harmless[] = {"stc_array_view",    "stc_array_reshape",
-                                           "stc_array_permute", "stc_array_stretch",
-                                           "stc_array_same",    "stc_array_unalias"};
+    static const char *const harmless[] = {
+        "stc_array_view", "stc_array_reshape", "stc_array_permute", "stc_array_stretch",
+        "stc_array_same", "stc_array_unalias", IR_MUST_AWAIT};
     return operand->type.rank && !is_among(stmt->routine, harmless, COUNT_OF(harmless));
 }
 
@@ -126,14 +129,14 @@ static IrStmt *call_before(Flusher *flusher, IrStmt *stmt, const char *routine, 
 }
 
 static void await_before(Flusher *flusher, IrStmt *stmt, IrValue *array, bool writes, IrSite site) {
-    IrStmt *call = call_before(flusher, stmt, ROUTINE_AWAIT, site);
+    IrStmt *call = call_before(flusher, stmt, IR_AWAIT, site);
     ir_add_operand(flusher->module, call, array);
     ir_add_operand(flusher->module, call, ir_bool(flusher->module, writes));
 }
 
 static void flush_before(Flusher *flusher, IrStmt *stmt, State *state, IrSite site) {
     if (state->is_pending)
-        call_before(flusher, stmt, ROUTINE_FLUSH, site);
+        call_before(flusher, stmt, IR_FLUSH, site);
     state->is_pending = false;
 }
 
@@ -265,8 +268,16 @@ static void walk_stmt(Flusher *flusher, IrStmt *stmt, State *state) {
 }
 
 static void walk_block(Flusher *flusher, IrBlock *block, State *state) {
+    for (IrStmt *stmt = block->first; stmt && state->is_in_time_loop; stmt = stmt->next) {
+        IrStmt *poke = stmt->kind == IR_STORE ? outline_poke(&flusher->pokes, stmt) : NULL;
+        if (poke) {
+            map_put(flusher->arena, &flusher->poked, poke, poke);
+            stmt = poke;
+        }
+    }
     EACH_STMT (stmt, block)
-        walk_stmt(flusher, stmt, state);
+        if (!map_get(&flusher->poked, stmt))
+            walk_stmt(flusher, stmt, state);
 }
 
 void insert_flushes(IrModule *module) {
@@ -275,8 +286,10 @@ void insert_flushes(IrModule *module) {
     for (int i = summarise(&flusher) ? module->functions.count : 0; i--;) {
         IrFunction *function = module->functions.items[i];
         State state = summary_of(&flusher, function)->entry;
+        flusher.pokes = (Pokes){.module = module, .arena = &arena, .function = function};
         if (!function->rank)
             walk_block(&flusher, function->body, &state);
     }
     arena_free(&arena);
+    ir_collect_functions(module);
 }

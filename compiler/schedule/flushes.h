@@ -4,11 +4,8 @@
 
 #include "ir/ir.h"
 
-/* The routines that it adds. Each statement has the site of the one that made it necessary. */
-#define ROUTINE_FLUSH "stc_flush"
-#define ROUTINE_AWAIT "stc_await"
-
-/* Comes after the kernels have their plans, and before releases are inserted. May add kernels. */
+/* Comes after the kernels have their plans, and before releases are inserted. Each call that it
+ * adds has the site of the statement that needs it. It may add kernels, which have no plan yet. */
 void insert_flushes(IrModule *module);
 
 #endif

@@ -145,6 +145,17 @@ static void prepare_kernel(Scheduler *scheduler, IrFunction *kernel) {
         plan->rows = plan_rows(module, kernel, plan, &scales);
 }
 
+/* It has one point, and must round as the host code that it stands for would. */
+static void prepare_poke(const Scheduler *scheduler, IrFunction *kernel) {
+    IrPlan *plan = NEW(scheduler->arena, IrPlan);
+    *plan =
+        (IrPlan){.footprint = find_footprint(scheduler->module, whole_block(kernel->body), NULL),
+                 .stage_count = 1,
+                 .may_wait = true,
+                 .tiling = scheduler->options->tiling};
+    kernel->plan = plan;
+}
+
 void prepare_kernels(IrModule *module, const KernelOptions *options) {
     Scheduler scheduler = {
         .module = module, .arena = &module->workspace->arena, .options = options};
@@ -153,4 +164,7 @@ void prepare_kernels(IrModule *module, const KernelOptions *options) {
         if (module->functions.items[i]->rank)
             prepare_kernel(&scheduler, module->functions.items[i]);
     insert_flushes(module);
+    for (int i = 0; i < module->functions.count; i++)
+        if (module->functions.items[i]->rank && !module->functions.items[i]->plan)
+            prepare_poke(&scheduler, module->functions.items[i]);
 }

@@ -57,34 +57,31 @@ static void run_first_group(stc_context *ctx, bool is_last) {
     drop_jobs(ctx, plan.job_count);
 }
 
-stc_status stc_flush(stc_context *ctx) {
+void stc_flush(stc_context *ctx) {
     while (ctx && ctx->waiting_count)
         run_first_group(ctx, true);
-    return STC_OK;
 }
 
-static bool is_in_the_way(const stc_context *ctx, const stc_array *array, bool writes) {
-    for (const stc_field *field = ctx->waiting_count ? ctx->queue->fields : NULL; field;
-         field = field->next)
+/* A variable that is awaited ahead of a loop may hold no array yet. */
+bool stc_must_await(const stc_context *ctx, const stc_array *array, bool writes) {
+    if (!ctx->waiting_count || !array)
+        return false;
+    for (const stc_field *field = ctx->queue->fields; field; field = field->next)
         if ((writes || field->write_count) && stc_field_overlaps(field, array))
             return true;
     return false;
 }
 
-stc_status stc_await(stc_context *ctx, const stc_array *array, bool writes) {
-    return array && is_in_the_way(ctx, array, writes) ? stc_flush(ctx) : STC_OK;
-}
-
-stc_status stc_has_queue(stc_context *ctx, bool *result) {
-    *result = ctx->waiting_count;
-    return STC_OK;
+void stc_await(stc_context *ctx, const stc_array *array, bool writes) {
+    if (stc_must_await(ctx, array, writes))
+        stc_flush(ctx);
 }
 
 static bool depends_on_queue(const stc_context *ctx, const stc_launch *launch) {
     const stc_kernel *kernel = launch->kernel;
     for (int i = 0; i < kernel->access_count; i++)
-        if (is_in_the_way(ctx, launch->arrays[kernel->accesses[i].array],
-                          kernel->accesses[i].use & STC_WRITES))
+        if (stc_must_await(ctx, launch->arrays[kernel->accesses[i].array],
+                           kernel->accesses[i].use & STC_WRITES))
             return true;
     return false;
 }

@@ -139,16 +139,16 @@ stc_status stc_stack_check(stc_context *ctx);
  * error, and gives the exit status. */
 int stc_main(int argc, char **argv, stc_status (*program)(stc_context *ctx));
 
-/* Launches that wait in the context's queue. These cannot fail. */
+/* Launches that wait in the context's queue. Unlike the other routines, these cannot fail. */
 
 /* Runs them all. Accepts a NULL context. */
-stc_status stc_flush(stc_context *ctx);
+void stc_flush(stc_context *ctx);
 
-/* Runs them if one writes the array's memory, or if one reads it and the caller `writes`. */
-stc_status stc_await(stc_context *ctx, const stc_array *array, bool writes);
+/* Whether one of them writes the array's memory, or reads it while the caller `writes`. */
+bool stc_must_await(const stc_context *ctx, const stc_array *array, bool writes);
 
-/* Whether there are any. */
-stc_status stc_has_queue(stc_context *ctx, bool *result);
+/* Runs them all if so. */
+void stc_await(stc_context *ctx, const stc_array *array, bool writes);
 
 /* Arrays. Each is a counted object, so that all its names see a vector grow. Its
  * descriptor is up to date, and has an extent of 1 beyond its rank. */
