@@ -248,8 +248,8 @@ static Value *assign_in_parallel(Evaluator *ev, Node *targets, Node *sources) {
                         : make_tuple(ev, values, sources->count);
 }
 
-Value *assign_plainly(Evaluator *ev, void *data) {
-    Node *node = data;
+Value *assign_plainly(Evaluator *ev, void *assignment) {
+    Node *node = assignment;
     refuse_hidden_global(ev, node);
     if (node->kind == NODE_ASSIGN && is_plain_tuple(node->args[0]) &&
         is_plain_tuple(node->args[1]) && node->args[0]->count == node->args[1]->count)

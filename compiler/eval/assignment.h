@@ -15,6 +15,6 @@ void bind_target(Evaluator *ev, Node *target, Value *value);
 Value *assign_element(Evaluator *ev, Node *node, Node *array, Value *collection, Values subscripts);
 
 /* An assignment to a name or anything else, with no regard to the kind of kernel it is in. */
-Value *assign_plainly(Evaluator *ev, void *node);
+Value *assign_plainly(Evaluator *ev, void *assignment);
 
 #endif

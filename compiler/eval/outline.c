@@ -118,7 +118,8 @@ static Args import_arguments(Evaluator *ev, const Request *request) {
     if (!request->choice) {
         Values indices = {0};
         for (int axis = 0; axis < request->rank; axis++)
-            PUSH(ev->arena, indices, make_scalar(ev, ev->place.point[axis]));
+            PUSH(ev->arena, indices,
+                 make_scalar(ev, ev->place.activation->function->indices[axis]));
         PUSH(ev->arena, args.values, make_tuple(ev, indices.items, indices.count));
     }
     for (int i = 0; i < values[POSITIONAL]->count; i++)

@@ -34,13 +34,13 @@ Value *loop_index(Evaluator *ev, int axis) {
 
 void bind_indices(Evaluator *ev) {
     const Kernel *kernel = ev->place.activation->kernel;
-    Values point = {0};
+    Value *point[IR_MAX_RANK] = {0};
     for (int axis = 0; axis < kernel->rank; axis++)
-        PUSH(ev->arena, point, make_scalar(ev, ev->place.point[axis]));
+        point[axis] = make_scalar(ev, ev->place.point[axis]);
     for (int i = 0; i < kernel->indices.count; i++) {
         Node *name = kernel->indices.items[i];
         bool gathers = name->kind == NODE_SPLAT;
-        Value *value = gathers ? make_tuple(ev, point.items, point.count) : point.items[i];
+        Value *value = gathers ? make_tuple(ev, point, kernel->rank) : point[i];
         name = gathers ? name->args[0] : name;
         bind_local(ev, name, name_value(ev, value, name->name));
     }

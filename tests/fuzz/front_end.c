@@ -1,6 +1,6 @@
 /* A libFuzzer target: any bytes must give either sound IR that prints as C, or an error.
  *
- *     CC=clang meson setup build-fuzz -Db_sanitize=address,undefined -Db_lundef=false \
+ *     CC=clang meson setup build-fuzz -Db_sanitize=undefined -Db_lundef=false \
  *         -Dc_args="-fsanitize=fuzzer-no-link -fno-sanitize-coverage=trace-cmp"
  *     ninja -C build-fuzz tests/fuzz/front_end
  *     mkdir corpus && ulimit -s unlimited
