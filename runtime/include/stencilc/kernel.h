@@ -110,6 +110,16 @@ enum { STC_VERSION_COUNT = 3 };
         name = STC_SHAPED((type[(count) + !(count)]){0}, &stc_shape_##name, 1),                    \
         stc_flat_##name = {name.data, name.array, {count}, {1}}
 
+/* Where an element lies, if `count` others come before it in an array that has gaps. */
+static inline int64_t stc_scattered_offset(const stc_array *array, int64_t count) {
+    int64_t offset = 0;
+    for (int d = 0; d < array->rank; d++) {
+        offset += count % array->extent[d] * array->stride[d];
+        count /= array->extent[d];
+    }
+    return offset;
+}
+
 #define STC_ELEMENT(view, i, j, k, l, m, n, o, ...)                                                \
     (view).data[((i)-1) * (view).stride[0] + ((j)-1) * (view).stride[1] +                          \
                 ((k)-1) * (view).stride[2] + ((l)-1) * (view).stride[3] +                          \
