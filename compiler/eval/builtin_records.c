@@ -211,6 +211,21 @@ static Value *builtin_take_nothing(Evaluator *ev, const Args *args) {
     return ev->nothing;
 }
 
+/* _keep_whole(functions...): on the host their methods stay functions in the emitted code. They
+ * must not fail, as an error would name the place of the first call. */
+static Value *builtin_keep_whole(Evaluator *ev, const Args *args) {
+    for (int i = 0; i < args->values.count; i++)
+        for (int k = 0; k < ARGUMENT(i)->function->methods.count; k++)
+            ARGUMENT(i)->function->methods.items[k]->stays_whole = true;
+    return ev->nothing;
+}
+
+/* _is_users(f, arguments...): whether the call would go to a method that the user wrote. */
+static Value *builtin_is_users(Evaluator *ev, const Args *args) {
+    Args rest = {.values = {args->values.items + 1, args->values.count - 1, 0}};
+    return make_bool(ev, !choose_method(ev, ARGUMENT(0), &rest).method->span.source->is_stdlib);
+}
+
 /* _macro(:name, form) gives one of the evaluator's forms a macro's name in the current module. */
 static Value *builtin_macro(Evaluator *ev, const Args *args) {
     Name name = intern(ev->workspace, format_text(ev->arena, "@%s", ARGUMENT(0)->ir->string.bytes));
@@ -304,6 +319,8 @@ const BuiltinEntry record_builtins[] = {
     {"_lack", builtin_lack, 2, -1},
     {"_take_lazy", builtin_take_lazy, 1, -1},
     {"_take_nothing", builtin_take_nothing, 1, -1},
+    {"_keep_whole", builtin_keep_whole, 1, -1},
+    {"_is_users", builtin_is_users, 1, -1},
     {"_macro", builtin_macro, 2, 2},
     {"_result_type", builtin_result_type, 1, -1},
     {"_eagerly", builtin_eagerly, 1, -1},

@@ -13,6 +13,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <utf8proc.h>
 
 /* An array of cells or complex numbers has one more axis in the IR, for their components. */
 static int rank_of(const Value *array) {
@@ -231,12 +232,13 @@ static Value *builtin_runtime(Evaluator *ev, const Args *args) {
 /* Writes a constant as `print` does, if that needs no run-time code. */
 static bool write_constant(Evaluator *ev, Text *text, Value *piece) {
     const IrValue *ir = piece->ir;
+    utf8proc_uint8_t bytes[4];
     if (!is_constant(piece))
         return false;
     if (ir->type.scalar == IR_STRING)
         text_append(text, ir->string.bytes, (size_t)ir->string.length);
-    else if (piece->type == ev->types.character && ir->integer < 0x80)
-        text_append(text, &(char){(char)ir->integer}, 1);
+    else if (piece->type == ev->types.character && ir->integer < 0x110000)
+        text_append(text, (char *)bytes, (size_t)utf8proc_encode_char((int32_t)ir->integer, bytes));
     else if (is_number(ev, piece, IR_SIGNED | IR_LOGICAL))
         text_add(text, spell(ev, piece));
     else if (is_number(ev, piece, IR_FLOAT) && ev->place.at_compile_time)

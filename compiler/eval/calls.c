@@ -281,8 +281,10 @@ bool is_pure(Evaluator *ev, const Value *function) {
 /* The user's long functions stay functions in the emitted code. */
 static bool should_inline(Evaluator *ev, Method *method, const Args *args) {
     method->is_helper |= ev->place.at_compile_time || ev->place.activation->kernel;
-    if (method->span.source->is_stdlib || ev->place.at_compile_time || method->must_inline)
+    if (ev->place.at_compile_time || method->must_inline)
         return true;
+    if (method->span.source->is_stdlib)
+        return !method->stays_whole || in_kernel(ev);
     if (in_kernel(ev)) {
         if (ev->place.activation->is_implicit && recurses(ev, method, args))
             unwind(ev, NEEDS_HOST);

@@ -5,6 +5,8 @@
 #include "eval/types.h"
 #include "eval/values.h"
 
+#include <string.h>
+
 bool in_kernel(const Evaluator *ev) {
     return ev->place.activation->function->rank > 0;
 }
@@ -195,6 +197,10 @@ void refuse_unusable(Evaluator *ev, Value *value, const char *name) {
         return;
     if (ev->place.retries)
         unwind(ev, NEEDS_CONSTANT);
+    if (name && !strcmp(name, "_contents")) /* the field of a list, in the standard library */
+        fail(ev, "a vector of arrays or of mixed values, or one that starts with strings in it, is "
+                 "fixed at compile time, so a loop or condition cannot change its length; use a "
+                 "matrix, or start from `T[]` for numbers, strings, tuples or structs");
     name = name ? name : span_quote(ev->arena, ev->place.where);
     const char *first = describe(ev, value->items[0]), *second = describe(ev, value->items[1]);
     if (type_of(ev, value->items[0]) == type_of(ev, value->items[1])) {

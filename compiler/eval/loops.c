@@ -20,6 +20,7 @@ typedef struct Loop {
     bool is_outermost; /* `break` leaves all the loops of one `for` */
     Value *collection;
     IrValue *bounds[3];
+    Value *guard; /* or NULL: tells of an index whether the loop goes on, and whether it visits it */
     IrValue *index;
     int64_t rounds; /* or -1 if unknown */
     LIST(Carrier) carried;
@@ -27,12 +28,27 @@ typedef struct Loop {
 
 static void run_for(Evaluator *ev, Loop loop);
 
+static void jump_unless(Evaluator *ev, const Loop *loop, IrValue *condition, NodeKind kind) {
+    Task leave = execute_task(node_new(ev->arena, kind, loop->node->span, 0));
+    branch(ev, condition, (Task){NULL, ev->nothing}, leave);
+}
+
+static void ask_guard(Evaluator *ev, const Loop *loop) {
+    Value *const *answers = usable(ev, CALL(ev, loop->guard, make_scalar(ev, loop->index)))->items;
+    if (!loop->is_outermost && !is_constant(answers[0]))
+        fail(ev, "a loop over lines needs a `for` of its own");
+    if (!is_number(ev, answers[1], IR_LOGICAL))
+        fail(ev, "a generator's condition must be a Bool, not %s", describe(ev, answers[1]));
+    jump_unless(ev, loop, answers[0]->ir, NODE_BREAK);
+    jump_unless(ev, loop, answers[1]->ir, NODE_CONTINUE);
+}
+
 static Value *run_round(Evaluator *ev, void *data) {
     const Loop *loop = data;
-    if (!loop->header_count) {
-        Task leave = execute_task(node_new(ev->arena, NODE_BREAK, loop->node->span, 0));
-        branch(ev, eval_condition(ev, loop->node->args[0]), (Task){NULL, ev->nothing}, leave);
-    }
+    if (!loop->header_count)
+        jump_unless(ev, loop, eval_condition(ev, loop->node->args[0]), NODE_BREAK);
+    if (loop->guard)
+        ask_guard(ev, loop);
     enter_scope(ev);
     if (loop->header_count)
         bind_target(
@@ -228,10 +244,11 @@ static void find_bounds(Evaluator *ev, Loop *loop) {
     infer_tuple(ev, loop->collection, 0);
     Value *bounds = usable(ev, CALL_BASE(ev, "_bounds", loop->collection));
     for (int i = 0; i < 3; i++) {
-        if (bounds->count != 3 || !is_number(ev, bounds->items[i], IR_INTEGER))
+        if (bounds->count < 3 || !is_number(ev, bounds->items[i], IR_INTEGER))
             fail(ev, "a loop cannot run over %s", describe(ev, loop->collection));
         loop->bounds[i] = ir_convert(ev->ir, IR_I64, bounds->items[i]->ir);
     }
+    loop->guard = bounds->count > 3 ? bounds->items[3] : NULL;
     ev->place.where = where;
     loop->rounds = count_rounds(loop->bounds);
 }

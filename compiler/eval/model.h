@@ -157,7 +157,7 @@ struct Method {
     const Kernel *kernel;
     Family *constructs; /* the struct that it, or `new` inside it, makes */
     bool takes_callee;  /* a constructor or callable object: the callee is the first argument */
-    bool is_short, must_inline, wants_constants;
+    bool is_short, must_inline, stays_whole, wants_constants;
 
     /* The signature is evaluated at the first call, as it may name what is defined later. */
     enum { SIGNATURE_PENDING, SIGNATURE_READY, SIGNATURE_BROKEN } state;

@@ -147,6 +147,17 @@ stc_status stc_file_flush(stc_context *ctx, int64_t stream) {
     return STC_OK;
 }
 
+stc_status stc_file_seek(stc_context *ctx, int64_t *result, int64_t stream, int64_t offset,
+                         int64_t origin) {
+    Handle handle = prepare(ctx, stream, ANY_USE);
+    if (!handle.file)
+        return ctx->status;
+    if (fseeko(handle.file, offset, origin == 0 ? SEEK_SET : origin == 1 ? SEEK_CUR : SEEK_END))
+        return stc_system_error(ctx, "move within", handle.name);
+    *result = ftello(handle.file);
+    return STC_OK;
+}
+
 static stc_status write_bytes(stc_context *ctx, Handle handle, const void *bytes, size_t length) {
     if (length && fwrite(bytes, 1, length, handle.file) != length)
         return stc_system_error(ctx, "write to", handle.name);

@@ -4,10 +4,13 @@
 #include "core/buffer.h"
 
 #include <errno.h>
+#include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <time.h>
+#include <unistd.h>
 
 enum { PATH_ABSENT, PATH_FILE, PATH_FOLDER, PATH_OTHER };
 
@@ -47,6 +50,24 @@ stc_status stc_path_kind(stc_context *ctx, int64_t *result, stc_string path) {
     *result = path_kind(name);
     free(name);
     return STC_OK;
+}
+
+stc_status stc_path_remove(stc_context *ctx, stc_string path, bool may_be_absent) {
+    char *name = NULL;
+    stc_status status = stc_c_string(ctx, &name, path);
+    if (name && remove(name) && !(may_be_absent && errno == ENOENT))
+        status = stc_system_error(ctx, "remove", name);
+    free(name);
+    return status;
+}
+
+stc_status stc_working_folder(stc_context *ctx, stc_string *result) {
+    char path[PATH_MAX];
+    if (!getcwd(path, sizeof path))
+        return stc_system_error(ctx, "find the working folder", ".");
+    stc_text text = {0};
+    stc_text_add(&text, path);
+    return stc_string_from_text(ctx, result, &text);
 }
 
 static stc_status make_folder(stc_context *ctx, const char *path, bool may_exist) {

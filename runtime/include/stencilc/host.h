@@ -213,6 +213,9 @@ stc_status stc_file_open(stc_context *ctx, int64_t *stream, stc_string path, stc
 stc_status stc_file_close(stc_context *ctx, int64_t stream);
 stc_status stc_file_flush(stc_context *ctx, int64_t stream);
 stc_status stc_file_at_end(stc_context *ctx, bool *result, int64_t stream);
+/* `origin` is 0 for the start, 1 for the present place and 2 for the end. Gives the new place. */
+stc_status stc_file_seek(stc_context *ctx, int64_t *result, int64_t stream, int64_t offset,
+                         int64_t origin);
 stc_status stc_file_write(stc_context *ctx, int64_t stream, stc_array *elements);
 stc_status stc_file_read(stc_context *ctx, int64_t stream, stc_array *elements);
 stc_status stc_file_read_line(stc_context *ctx, stc_string *result, int64_t stream);
@@ -221,6 +224,8 @@ stc_status stc_file_read_rest(stc_context *ctx, stc_string *result, int64_t stre
 /* 0 if nothing is there, 1 for a file, 2 for a folder, 3 for anything else. */
 stc_status stc_path_kind(stc_context *ctx, int64_t *result, stc_string path);
 stc_status stc_make_folder(stc_context *ctx, stc_string path, bool with_parents);
+stc_status stc_path_remove(stc_context *ctx, stc_string path, bool may_be_absent);
+stc_status stc_working_folder(stc_context *ctx, stc_string *result);
 
 /* The process. */
 
