@@ -44,6 +44,7 @@ stdlib_files = files(
   'base/files.stc',
   'base/float_ranges.stc',
   'base/indices.stc',
+  'base/integers.stc',
   'base/iteration.stc',
   'base/lacking.stc',
   'base/launching.stc',
