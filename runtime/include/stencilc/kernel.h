@@ -126,14 +126,6 @@ static inline int64_t stc_scattered_offset(const stc_array *array, int64_t count
                 ((m)-1) * (view).stride[4] + ((n)-1) * (view).stride[5] +                          \
                 ((o)-1) * (view).stride[6]]
 #define stc_at(view, ...) STC_ELEMENT(view, __VA_ARGS__, 1, 1, 1, 1, 1, 1, 1)
-
-static inline int64_t stc_scattered_offset(const stc_array *array, int64_t count) {
-    int64_t offset = 0;
-    for (int axis = 0; axis < array->rank; axis++)
-        offset += stc_peel(array, array->rank, axis, &count);
-    return offset;
-}
-
 #define stc_nth(view, i)                                                                           \
     (view).data[(view).stride[0] ? (i)-1 : stc_scattered_offset((view).array, (i)-1)]
 
