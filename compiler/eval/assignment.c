@@ -219,10 +219,7 @@ static void refuse_hidden_global(Evaluator *ev, Node *node) {
         !scope_find(scope->module->scope, key_of(ev, name)))
         return;
     if (node->kind == NODE_UPDATE || mentions(ev, node->args[1], name->name))
-        fail_at(ev, name,
-                "`%s` is a new variable here, with no value yet; write `global %s` to "
-                "change the global one",
-                name->name, name->name);
+        fail_unassigned(ev, &(Binding){.name = name->name});
 }
 
 static bool is_plain_tuple(const Node *node) {
@@ -265,11 +262,28 @@ Value *assign_plainly(Evaluator *ev, void *assignment) {
     return update(ev, node, &target);
 }
 
+static void check_frozen(Evaluator *ev, const Node *name, void *data) {
+    (void)data;
+    ev->place.freezes_environment |= map_get(&ev->lessons->frozen, name->name) != NULL;
+}
+
+static Value *assign_global(Evaluator *ev, Node *node) {
+    bool was_freezing = ev->place.freezes_environment;
+    each_target(ev, node->args[0], check_frozen, NULL);
+    Value *value = assign_plainly(ev, node);
+    if (ev->place.freezes_environment && !was_freezing && !is_static(value))
+        freeze_globals(ev, node->args[1]);
+    ev->place.freezes_environment = was_freezing;
+    return value;
+}
+
 Value *eval_assignment(Evaluator *ev, Node *node) {
     if (node->kind == NODE_ASSIGN && is_signature(node->args[0]))
         return define_function(ev, node, NULL);
     if (node->kind == NODE_ASSIGN && node->args[0]->kind == NODE_CURLY)
         return define_type_alias(ev, node);
+    if (!ev->place.scope->parent)
+        return assign_global(ev, node);
     return in_stencil_kernel(ev) ? eval_stencil_statement(ev, node) : assign_plainly(ev, node);
 }
 
@@ -297,23 +311,13 @@ static void make_constant(Evaluator *ev, const Node *name, void *data) {
         binding->is_const = true;
 }
 
-static void check_frozen(Evaluator *ev, const Node *name, void *data) {
-    (void)data;
-    ev->place.freezes_environment |= map_get(&ev->lessons->frozen, name->name) != NULL;
-}
-
 static Value *eval_constant(Evaluator *ev, Node *node) {
     Node *assignment = node->args[0]->kind == NODE_GLOBAL ? node->args[0]->args[0] : node->args[0];
     if (assignment->kind != NODE_ASSIGN)
         fail(ev, "`const` needs an assignment");
     if (ev->place.scope->in_function)
         fail(ev, "`const` is for globals; inside a function, leave it out");
-    bool was_freezing = ev->place.freezes_environment;
-    each_assigned_name(ev, assignment, check_frozen, NULL);
     Value *value = eval(ev, node->args[0]);
-    if (ev->place.freezes_environment && !is_static(value))
-        freeze_constants(ev, assignment->args[1]);
-    ev->place.freezes_environment = was_freezing;
     each_target(ev, assignment->args[0], make_constant, NULL);
     return value;
 }

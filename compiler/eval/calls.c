@@ -196,6 +196,7 @@ static Value *run_body(Evaluator *ev, void *data) {
     if (ev->place.frame->is_outlined)
         ev->place.inner_trace = NULL;
     ev->place.frame->scope = ev->place.scope;
+    declare_locals(ev, method->body);
     if (!invocation->runner)
         return eval(ev, method->body);
     invocation->runner(ev, method);

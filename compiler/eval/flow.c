@@ -1,5 +1,6 @@
 #include "eval/flow.h"
 
+#include "eval/calls.h"
 #include "eval/scopes.h"
 #include "eval/templates.h"
 #include "eval/types.h"
@@ -215,8 +216,20 @@ void refuse_unusable(Evaluator *ev, Value *value, const char *name) {
          second);
 }
 
+/* An array from outside the kernel, or a choice among such arrays that is known here. */
+static bool is_passed_array(Evaluator *ev, Value *value) {
+    bool is_choice =
+        value->kind == VALUE_RECORD && value->type->family == base_value(ev, "_Either")->family;
+    return (is_array(value) || is_choice) && make_template(ev, value, SLOTS_FOR_INVISIBLE) == value;
+}
+
 /* Chooses between two values without a branch, or returns NULL. */
 static Value *select_value(Evaluator *ev, IrValue *condition, Value *a, Value *b) {
+    if (a && b && in_kernel(ev) && !same_value(a, b) && is_passed_array(ev, a) &&
+        is_passed_array(ev, b)) {
+        Value *either = CALL_BASE(ev, "_either", make_scalar(ev, condition), a, b);
+        return either == ev->nothing ? NULL : either;
+    }
     if (!a || !b || a->kind != b->kind || a->type != b->type)
         return NULL;
     if (a->kind == VALUE_LEAF) {

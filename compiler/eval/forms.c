@@ -19,16 +19,16 @@ Node *only_argument(Evaluator *ev, Node *call) {
     return call->args[1];
 }
 
-void freeze_constants(Evaluator *ev, const Node *node) {
+void freeze_globals(Evaluator *ev, const Node *node) {
     tick(ev);
     const Binding *binding = node->kind == NODE_NAME ? find_binding(ev, node) : NULL;
-    if (binding && binding->is_const && binding->value && !is_static(binding->value) &&
+    if (binding && binding->value && !is_static(binding->value) &&
         !map_get(&ev->lessons->frozen, node->name)) {
         map_put(ev->arena, &ev->lessons->frozen, node->name, (void *)node->name);
         ev->lessons->count++;
     }
     for (int i = 0; i < node->count; i++)
-        freeze_constants(ev, node->args[i]);
+        freeze_globals(ev, node->args[i]);
 }
 
 static bool static_condition(Evaluator *ev, Node *node) {
@@ -37,7 +37,7 @@ static bool static_condition(Evaluator *ev, Node *node) {
     const IrValue *condition = eval_condition(ev, node);
     ev->place.freezes_environment = was_freezing;
     if (!ir_is_const(condition)) {
-        freeze_constants(ev, node);
+        freeze_globals(ev, node);
         fail_at(ev, node, "`@static` needs `%s` to be known at compile time", quote(ev, node));
     }
     return condition->integer;

@@ -9,7 +9,7 @@ extern const FormEntry base_forms[];
 /* The one argument of a form's call. */
 Node *only_argument(Evaluator *ev, Node *call);
 
-/* Has the next run read the environment at compile time for the constants that `node` names. */
-void freeze_constants(Evaluator *ev, const Node *node);
+/* Has the next run read the environment at compile time for the globals that `node` names. */
+void freeze_globals(Evaluator *ev, const Node *node);
 
 #endif

@@ -20,7 +20,8 @@ typedef struct Loop {
     bool is_outermost; /* `break` leaves all the loops of one `for` */
     Value *collection;
     IrValue *bounds[3];
-    Value *guard; /* or NULL: tells of an index whether the loop goes on, and whether it visits it */
+    Value
+        *guard; /* or NULL: tells of an index whether the loop goes on, and whether it visits it */
     IrValue *index;
     int64_t rounds; /* or -1 if unknown */
     LIST(Carrier) carried;
@@ -43,6 +44,11 @@ static void ask_guard(Evaluator *ev, const Loop *loop) {
     jump_unless(ev, loop, answers[1]->ir, NODE_CONTINUE);
 }
 
+static void run_body(Evaluator *ev, Node *body) {
+    declare_locals(ev, body);
+    execute(ev, body);
+}
+
 static Value *run_round(Evaluator *ev, void *data) {
     const Loop *loop = data;
     if (!loop->header_count)
@@ -57,7 +63,7 @@ static Value *run_round(Evaluator *ev, void *data) {
     if (loop->header_count > 1)
         run_for(ev, (Loop){loop->node, loop->headers + 1, loop->header_count - 1, .rounds = -1});
     else
-        execute(ev, loop->node->args[1]);
+        run_body(ev, loop->node->args[1]);
     return ev->nothing;
 }
 
@@ -103,6 +109,7 @@ static void expect_change(Evaluator *ev, const Node *name, void *data) {
     if (!binding || binding->is_const || binding->owner != ev->place.activation ||
         find_carrier(loop, binding))
         return;
+    binding->awaits_value = true;
     Value *template = make_template(ev, binding->value, SLOTS_FOR_VARIABLES);
     PUSH(ev->arena, loop->carried, ((Carrier){.template = template, .binding = binding}));
 }

@@ -175,6 +175,7 @@ struct Binding {
     Value *declared_type;
     Span assigned_at;
     bool is_const, is_named; /* named by the user, so the emitted code should keep the name */
+    bool awaits_value;       /* a loop that assigns to it has begun */
     int serial;              /* of its scope: tells whether it was made before a branch or loop */
     Activation *owner;       /* the IR function that the leaves of its value belong to */
     LIST(IrVariable *) variables;
@@ -289,7 +290,7 @@ typedef struct Place {
     int64_t copies;       /* how many times over the enclosing loops are being unrolled */
     bool at_compile_time; /* in a macro's body: nothing may be left for run time */
     bool in_stdlib, under_user_call;
-    bool freezes_environment; /* in a constant that `@static` needs */
+    bool freezes_environment; /* in a global that `@static` needs */
 } Place;
 
 typedef enum Outcome {
@@ -318,7 +319,7 @@ typedef struct Types {
 /* What a run of the evaluator found out too late, so that the next one starts with it. */
 typedef struct Lessons {
     Map element_types; /* by the place of a `[]`: the name of a number type, or "Any" */
-    Map frozen;        /* names of constants that `@static` needs */
+    Map frozen;        /* names of globals that `@static` needs */
     int count;
 } Lessons;
 
@@ -338,7 +339,7 @@ struct Evaluator {
     Module *base, *main, *packages;
     const IrBlock *top_level; /* the block of the file's own statements */
     Function *invoke;         /* the methods of constructors and callable objects */
-    Map base_values, expansions;
+    Map base_values, expansions, locals;
 
     LIST(Change) trail; /* former values, for going back */
     LIST(Edge) edges;

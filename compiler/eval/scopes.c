@@ -1,6 +1,7 @@
 #include "eval/scopes.h"
 
 #include "eval/calls.h"
+#include "eval/definitions.h"
 #include "eval/errors.h"
 #include "eval/flow.h"
 #include "eval/modules.h"
@@ -123,10 +124,22 @@ Value *peek_binding(Evaluator *ev, Binding *binding) {
     return capture_binding(ev, binding);
 }
 
+void fail_unassigned(Evaluator *ev, const Binding *binding) {
+    const Binding *global = scope_find(ev->place.scope->module->scope, binding->name);
+    if (binding->awaits_value) /* perhaps from an earlier round, which the loop's next pass shows */
+        check_at_run_time(ev, ir_bool(ev->ir, false), "a variable has no value yet");
+    if (global && global != binding && global->value)
+        fail(ev,
+             "`%s` is a new variable here, with no value yet; write `global %s` to change the "
+             "global one",
+             binding->name, binding->name);
+    fail(ev, "`%s` is used before it is given a value", binding->name);
+}
+
 Value *read_binding(Evaluator *ev, Binding *binding) {
     Value *value = peek_binding(ev, binding);
     if (!value)
-        fail(ev, "`%s` is used before it is given a value", binding->name);
+        fail_unassigned(ev, binding);
     if (value->kind == VALUE_REFUSED && value->reason)
         fail(ev, "`%s` %s", binding->name, value->reason);
     if (value->kind == VALUE_MAYBE) {
@@ -175,21 +188,20 @@ static bool changes_type(Evaluator *ev, const Value *old, const Value *new) {
 }
 
 /* Julia gives a loop at top level its own variable, even if a global has that name. */
-static void warn_of_soft_scope(Evaluator *ev, const Node *name) {
+static Binding *declare_assigned(Evaluator *ev, const Node *name) {
     const Scope *scope = ev->place.scope;
-    Binding *global = scope_find(scope->module->scope, key_of(ev, name));
+    const Binding *global = scope_find(scope->module->scope, key_of(ev, name));
     if (scope->parent && !scope->in_function && ev->place.breaks && global && !global->is_const)
-        warn(ev,
-             "this makes a new `%s` inside the loop; write `global %s` to assign the global one",
-             name->name, name->name);
+        report_warning(
+            ev->workspace, is_users(name) ? name->span : ev->place.where,
+            "this makes a new `%s` inside the loop; write `global %s` to assign the global one",
+            name->name, name->name);
+    return declare(ev, name);
 }
 
 void assign_name(Evaluator *ev, const Node *name, Value *value) {
     Binding *binding = find_assignable(ev, name);
-    if (!binding) {
-        warn_of_soft_scope(ev, name);
-        binding = declare(ev, name);
-    }
+    binding = binding ? binding : declare_assigned(ev, name);
     if (binding->is_const && binding->value && !same_value(binding->value, value)) {
         report_error(ev->workspace, ev->place.where,
                      "`%s` is a constant, and cannot be assigned to", name->name);
@@ -228,6 +240,53 @@ void each_assigned_name(Evaluator *ev, const Node *node, NameVisitor *visit, voi
     /* The header of a `for` or `let` makes new variables. */
     for (int i = node->kind == NODE_FOR || node->kind == NODE_LET; i < node->count; i++)
         each_assigned_name(ev, node->args[i], visit, data);
+}
+
+typedef struct Locals {
+    Nodes names;
+    Map globals;
+} Locals;
+
+static void add_local(Evaluator *ev, const Node *name, void *locals) {
+    PUSH(ev->arena, ((Locals *)locals)->names, (Node *)name);
+}
+
+static void add_global(Evaluator *ev, const Node *name, void *locals) {
+    map_put(ev->arena, &((Locals *)locals)->globals, name->name, (void *)name);
+}
+
+/* An `=` among a macro's arguments may mean anything, so macros are passed over. */
+static void find_locals(Evaluator *ev, const Node *node, Locals *locals) {
+    tick(ev);
+    bool assigns = node->kind == NODE_ASSIGN || (node->kind == NODE_UPDATE && *node->name != '.');
+    if (assigns && is_signature(node->args[0]))
+        return;
+    if (assigns)
+        each_target(ev, node->args[0], add_local, locals);
+    for (int i = 0; node->kind == NODE_GLOBAL && i < node->count; i++) {
+        each_target(ev, node->args[i], add_global, locals);
+        each_assigned_name(ev, node->args[i], add_global, locals);
+    }
+    bool shares_scope = assigns || node->kind == NODE_BLOCK || node->kind == NODE_IF ||
+                        node->kind == NODE_AND || node->kind == NODE_OR;
+    for (int i = assigns; shares_scope && i < node->count; i++)
+        find_locals(ev, node->args[i], locals);
+}
+
+void declare_locals(Evaluator *ev, const Node *body) {
+    if (!is_users(body))
+        return;
+    Locals *locals = map_get(&ev->locals, body);
+    if (!locals) {
+        locals = NEW(ev->arena, Locals);
+        find_locals(ev, body, locals);
+        map_put(ev->arena, &ev->locals, body, locals);
+    }
+    for (int i = 0; i < locals->names.count; i++) {
+        const Node *name = locals->names.items[i];
+        if (!map_get(&locals->globals, name->name) && !find_assignable(ev, name))
+            declare_assigned(ev, name);
+    }
 }
 
 bool mentions(Evaluator *ev, const Node *node, Name name) {

@@ -30,6 +30,7 @@ Binding *find_assignable(Evaluator *ev, const Node *name);
 /* The value as the current IR function sees it, which may be unusable or NULL. */
 Value *peek_binding(Evaluator *ev, Binding *binding);
 Value *read_binding(Evaluator *ev, Binding *binding);
+_Noreturn void fail_unassigned(Evaluator *ev, const Binding *binding);
 Value *read_name(Evaluator *ev, const Node *name);
 
 /* Changes a value in a way that can be undone. */
@@ -40,6 +41,10 @@ void assign_name(Evaluator *ev, const Node *name, Value *value);
 typedef void NameVisitor(Evaluator *ev, const Node *name, void *data);
 void each_target(Evaluator *ev, const Node *target, NameVisitor *visit, void *data);
 void each_assigned_name(Evaluator *ev, const Node *node, NameVisitor *visit, void *data);
+/* Declares the names that the user's function or loop body assigns to in its own scope. As in Julia
+ * they are local from its start, also to the loops and reads that come before the assignment. */
+void declare_locals(Evaluator *ev, const Node *body);
+
 bool mentions(Evaluator *ev, const Node *node, Name name);
 
 void suggest_from_scopes(Evaluator *ev, Suggestion *suggestion);

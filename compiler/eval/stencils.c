@@ -287,7 +287,8 @@ static Value *assign_part(Evaluator *ev, Node *assignment) {
 
 Value *eval_stencil_statement(Evaluator *ev, Node *assignment) {
     Node *left = assignment->args[0];
-    if (left->kind == NODE_NAME && assignment->kind == NODE_ASSIGN && !find_assignable(ev, left))
+    const Binding *local = left->kind == NODE_NAME ? find_assignable(ev, left) : NULL;
+    if (left->kind == NODE_NAME && assignment->kind == NODE_ASSIGN && !(local && local->value))
         return assign_new_local(ev, assignment);
     if (left->kind != NODE_MACROCALL)
         return assign_part(ev, assignment);
