@@ -71,6 +71,20 @@ static void constrain_tuple(Evaluator *ev, Guess *guess, Value *pattern) {
     }
 }
 
+/* They are named as they are used. There is at least one, as a leaf to know the record by. */
+static void add_unnamed_fields(Evaluator *ev, Guess *guess, Value *members) {
+    while (members->kind == VALUE_TYPE_VARIABLE)
+        members = members->items[0];
+    guess->type = NULL;
+    for (int i = 0; members->kind == VALUE_TYPE && i < members->count; i++) {
+        Value *item = members->items[i];
+        guess->type = !is_vararg(ev, item) ? item : item->count ? item->items[0] : NULL;
+        add_part(ev, guess, NULL, guess->type);
+    }
+    if (!guess->parts.count)
+        add_part(ev, guess, NULL, NULL);
+}
+
 static void constrain_struct(Evaluator *ev, Guess *guess, Value *pattern) {
     const Family *family = pattern->family;
     reshape(guess, STRUCT);
@@ -119,8 +133,8 @@ static void constrain(Evaluator *ev, Guess *guess, Value *pattern) {
             add_part(ev, guess, known_text(ev, pattern->items[0]->items[i], "a field's name"),
                      is_typed && !is_vararg(ev, items->items[i]) ? items->items[i] : NULL);
         }
-        if (guess->is_free) /* a leaf to know it by, until its first field is found */
-            add_part(ev, guess, NULL, NULL);
+        if (guess->is_free)
+            add_unnamed_fields(ev, guess, pattern->count > 1 ? pattern->items[1] : types->tuple);
     } else if (pattern->family->is_struct) {
         constrain_struct(ev, guess, pattern);
     }
@@ -160,6 +174,11 @@ static Value *realize_array(Evaluator *ev, Guess *guess, const char *name) {
     if (!element ||
         (element->family->is_struct && element->count < element->family->variables.count))
         fail_to_infer(ev, name, element ? element : ev->types.array);
+    if (element->family->is_abstract)
+        fail(ev,
+             "C cannot pass `%s` unless its elements' type is known; for cells, write for instance "
+             "`%s::Array{SVector{3,Float64},2}`",
+             name, name);
     Value *type = array_type(ev, element, guess->rank),
           *storage = CALL_BASE(ev, "_storage_type", type);
     IrType ir = {storage->items[0]->family->scalar, (int)storage->items[1]->ir->integer};
@@ -203,9 +222,10 @@ static Value *realize(Evaluator *ev, Guess *guess, const char *name) {
         parts[i] = realize(ev, guess->parts.items[i],
                            field ? format_text(ev->arena, "%s_%s", name, field)
                                  : format_text(ev->arena, "%s_%d", name, i + 1));
-        if (guess->shape == RECORD)
-            record =
-                with_field(ev, record, field ? field : intern(ev->workspace, "unused"), parts[i]);
+        if (guess->shape != RECORD)
+            continue;
+        field = field ? field : intern(ev->workspace, format_text(ev->arena, "unused_%d", i + 1));
+        record = with_field(ev, record, field, parts[i]);
     }
     if (guess->shape == STRUCT)
         return realize_struct(ev, guess, parts, name);
@@ -372,9 +392,16 @@ void infer_field(Evaluator *ev, Value *value, Name field) {
     if (!can_be_anything(guess) &&
         !(guess && guess->shape == RECORD && guess->is_free && guess->parts.count < MOST_PARTS))
         return;
-    if (guess->shape != RECORD || !guess->names.items[0])
+    if (guess->shape != RECORD) {
         reshape(guess, RECORD);
-    add_part(ev, guess, field, NULL);
+        guess->type = NULL;
+    }
+    int unnamed = 0;
+    while (unnamed < guess->names.count && guess->names.items[unnamed])
+        unnamed++;
+    if (unnamed == guess->names.count)
+        add_part(ev, guess, NULL, guess->type);
+    guess->names.items[unnamed] = field;
     unwind(ev, REFINED);
 }
 

@@ -142,6 +142,11 @@ void suggest_globals(Evaluator *ev, const Module *module, Suggestion *suggestion
     suggest_members(ev->base, false, suggestion);
 }
 
+/* Loading `Data` settles the number type, which the program may be about to choose. */
+static const Module *load_for_hint(Evaluator *ev, const char *path) {
+    return !ev->is_initialized && strstr(path, "/Data") ? NULL : load_stdlib_module(ev, path);
+}
+
 static Binding *require_member(Evaluator *ev, Module *module, Name name) {
     bool is_hidden = module->path && *name == '_' && !ev->place.in_stdlib;
     Binding *binding = is_hidden ? NULL : find_member(ev, module, name);
@@ -151,7 +156,7 @@ static Binding *require_member(Evaluator *ev, Module *module, Name name) {
         return binding;
     Suggestion suggestion = {.wanted = name};
     for (int i = 0; module->path && !ev->place.in_stdlib && i < ev->options->stdlib_count; i++)
-        load_stdlib_module(ev, ev->options->stdlib[i].path);
+        load_for_hint(ev, ev->options->stdlib[i].path);
     suggest_members(module, false, &suggestion);
     fail(ev, "`%s` is not in `%s`, or is not supported%s", name, module->name,
          suggestion_text(ev->arena, &suggestion));
@@ -165,7 +170,7 @@ Value *read_member(Evaluator *ev, Module *module, Name name) {
 static const char *modules_with(Evaluator *ev, Name name) {
     Text text = {.arena = ev->arena};
     for (int i = 0; i < ev->options->stdlib_count; i++) {
-        const Module *module = load_stdlib_module(ev, ev->options->stdlib[i].path);
+        const Module *module = load_for_hint(ev, ev->options->stdlib[i].path);
         if (module && map_get(&module->exports, name))
             text_printf(&text, "%s`using %s`", text.length ? " or " : "",
                         module_title(ev, module, NULL));
