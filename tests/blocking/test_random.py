@@ -1,0 +1,37 @@
+"""Random time loops print the same under any plan, on any number of threads, as they do at -O0.
+
+For a longer run, set STENCILC_SEEDS to `FIRST:END` and STENCILC_LOOPS to the loops for each seed.
+"""
+
+import os
+import unittest
+
+from generate import Generator
+from support import Case
+
+SEEDS = range(*map(int, os.environ.get("STENCILC_SEEDS", "0:3").split(":")))
+LOOPS = int(os.environ.get("STENCILC_LOOPS", "12"))
+
+
+class Random(Case):
+    def compare(self, source, flags, count):
+        wanted = self.run_source(source, "-O0", env={"OMP_NUM_THREADS": 1}).stdout
+        self.assertEqual(len(wanted.splitlines()), count)
+        for threads in 1, 2, 3, 7:
+            got = self.run_source(source, *flags, env={"OMP_NUM_THREADS": threads}).stdout
+            self.assertEqual(got.splitlines(), wanted.splitlines(), f"{flags}, {threads} threads")
+
+    def test_forced_plans(self):
+        for seed in SEEDS:
+            with self.subTest(seed=seed):
+                generator = Generator(seed)
+                self.compare(generator.source(LOOPS), generator.flags(), LOOPS)
+
+    def test_plans_of_the_cost_model(self):
+        seed = SEEDS[0]
+        generator = Generator(seed, [(131, 93, 87), (1301, 813)][seed % 2])
+        self.compare(generator.source(LOOPS // 3), [], LOOPS // 3)
+
+
+if __name__ == "__main__":
+    unittest.main()
