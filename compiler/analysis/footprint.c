@@ -134,3 +134,23 @@ bool footprint_has(const IrFootprint *footprint, const IrValue *array, bool writ
             return true;
     return false;
 }
+
+const IrAccess *first_write(const IrFootprint *footprint) {
+    for (int i = 0; i < footprint->accesses.count; i++)
+        if (footprint->accesses.items[i].writes)
+            return &footprint->accesses.items[i];
+    return NULL;
+}
+
+/* Constants that lie close together are more likely components than sides. */
+int far_axis(const IrAccess *a, const IrAccess *b) {
+    enum { MOST_COMPONENTS = 32 };
+    for (int d = a->count == b->count ? a->count : 0; d--;) {
+        const IrSubscript *x = &a->subscripts[d], *y = &b->subscripts[d];
+        if (x->is_known && y->is_known && !x->scale && !y->scale &&
+            (x->least != y->least ||
+             (uint64_t)x->offset - (uint64_t)y->offset + MOST_COMPONENTS > 2 * MOST_COMPONENTS))
+            return d + 1;
+    }
+    return 0;
+}

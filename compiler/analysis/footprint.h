@@ -11,4 +11,10 @@ IrFootprint find_footprint(IrModule *module, Segment statements, const IrValue *
 /* Whether the kernel writes an array, or reads it. */
 bool footprint_has(const IrFootprint *footprint, const IrValue *array, bool writes);
 
+/* NULL if there is none. */
+const IrAccess *first_write(const IrFootprint *footprint);
+
+/* The last axis, from 1, on which two accesses seem fixed at opposite ends of an array; or 0. */
+int far_axis(const IrAccess *a, const IrAccess *b);
+
 #endif

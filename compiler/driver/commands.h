@@ -4,7 +4,7 @@
 
 #include "driver/options.h"
 
-/* Translating, `build` and `check`: writes whichever outputs the options name. */
+/* Translating, `build`, `check` and `explain`: writes whichever outputs the options name. */
 Status command_write(Workspace *workspace, const Options *options);
 
 /* Returns only on failure, since the program takes this process's place. */

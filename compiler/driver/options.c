@@ -15,6 +15,7 @@ static const struct {
     [COMMAND_RUN] = {"run", "run FILE [-- ARGS]", "compile, with a cache, and run"},
     [COMMAND_BUILD] = {"build", "build FILE [-o OUT]", "make an executable, or a library OUT.so"},
     [COMMAND_CHECK] = {"check", "check FILE", "report errors and warnings only"},
+    [COMMAND_EXPLAIN] = {"explain", "explain FILE", "show how each kernel and loop will run"},
     [COMMAND_DOC] = {"doc", "doc [NAME]", "describe a macro, a function or a module"},
     [COMMAND_DOCTOR] = {"doctor", "doctor", "show the C compilers found, and what is missing"},
 };
@@ -22,7 +23,7 @@ static const struct {
 enum {
     FOR_TRANSLATE = 1 << COMMAND_TRANSLATE,
     FOR_WRITING = FOR_TRANSLATE | 1 << COMMAND_BUILD,
-    FOR_SOURCE = FOR_WRITING | 1 << COMMAND_RUN | 1 << COMMAND_CHECK,
+    FOR_SOURCE = FOR_WRITING | 1 << COMMAND_RUN | 1 << COMMAND_CHECK | 1 << COMMAND_EXPLAIN,
     FOR_ALL = ~0
 };
 
@@ -333,7 +334,9 @@ static bool settle_outputs(Parser *parser) {
         return FAIL(workspace, "the output `%s` %s", options->output, NO_GPU);
     if (command == COMMAND_RUN || command == COMMAND_BUILD)
         options->product = PRODUCT_EXECUTABLE;
-    if (parser->seen[OPTION_EMIT]) {
+    if (command == COMMAND_EXPLAIN)
+        options->product = PRODUCT_EXPLANATION;
+    if (parser->seen[OPTION_EMIT] || command == COMMAND_EXPLAIN) {
         options->output = options->output ? options->output : "-";
     } else if (command == COMMAND_BUILD ? !settle_build(workspace, options)
                                         : !command && !settle_source(workspace, options)) {

@@ -12,6 +12,7 @@ typedef enum Command {
     COMMAND_RUN,
     COMMAND_BUILD,
     COMMAND_CHECK,
+    COMMAND_EXPLAIN,
     COMMAND_DOC,
     COMMAND_DOCTOR,
     COMMAND_HELP,
@@ -24,7 +25,8 @@ typedef enum Product {
     PRODUCT_EXECUTABLE,
     PRODUCT_LIBRARY,
     PRODUCT_AST,
-    PRODUCT_IR
+    PRODUCT_IR,
+    PRODUCT_EXPLANATION
 } Product;
 
 typedef LIST(const char *) Words;

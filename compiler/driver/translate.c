@@ -2,6 +2,7 @@
 
 #include "driver/path.h"
 #include "driver/stdlib.h"
+#include "schedule/explain.h"
 #include "syntax/syntax.h"
 #include "transform/release.h"
 #include "transform/simplify.h"
@@ -66,6 +67,10 @@ static void run_passes(Workspace *workspace, const Options *options, Emitted *em
     prepare_kernels(module, &options->kernels);
     if (error_count(workspace))
         return;
+    if (options->product == PRODUCT_EXPLANATION) {
+        explain_module(&emitted->source, module);
+        return;
+    }
     insert_releases(module);
     if (!is_sound(workspace, module, "the last pass"))
         return;

@@ -9,14 +9,6 @@ typedef struct SiteEntry {
     int number;
 } SiteEntry;
 
-/* Moves a site in the standard library out to the call in the user's source that led there. */
-static IrSite users_site(IrSite site) {
-    for (const Trace *link = site.trace; link && !span_is_users(site.span); link = link->outer)
-        if (span_is_users(link->span))
-            site = (IrSite){.span = link->span, .trace = link->outer};
-    return site;
-}
-
 static const char *place_of(Arena *arena, Span span) {
     Position position = span_position(span);
     return format_text(arena, "%s:%d:%d", span.source->path, position.line, position.column);
@@ -44,7 +36,7 @@ static bool same_initializer(const void *entry, const void *initializer) {
 
 int unit_site(Unit *unit, IrSite site, bool quotes) {
     Arena *arena = unit->arena;
-    site = users_site(site);
+    site = ir_users_site(site);
     if (!site.span.source)
         site.span = (Span){unit->module->source, 0, 0};
     const char *initializer =
@@ -64,7 +56,7 @@ int unit_site(Unit *unit, IrSite site, bool quotes) {
 }
 
 const char *unit_site_address(Unit *unit, IrSite site, bool quotes) {
-    if (!span_is_users(users_site(site).span))
+    if (!span_is_users(ir_users_site(site).span))
         return "NULL";
     return format_text(unit->arena, "&sites[%d]", unit_site(unit, site, quotes));
 }

@@ -53,6 +53,14 @@ typedef struct IrSite {
     const Trace *trace;
 } IrSite;
 
+/* Moves a site in the standard library out to the call in the user's source that led there. */
+static inline IrSite ir_users_site(IrSite site) {
+    for (const Trace *link = site.trace; link && !span_is_users(site.span); link = link->outer)
+        if (span_is_users(link->span))
+            site = (IrSite){.span = link->span, .trace = link->outer};
+    return site;
+}
+
 /* X(constant, name). "a, b -> c" lists operands and results. Subscripts are I64 and start at 1.
  * There is one per axis, or a single one that counts elements with axis 0 varying fastest. Every
  * access must be shown to lie inside its array, or else be checked. */

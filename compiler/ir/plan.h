@@ -87,6 +87,7 @@ typedef struct IrPlan {
     bool checks_everything;
     bool may_wait;  /* in the runtime's queue, since no point can fail or print */
     bool has_sides; /* its stages are only the far sides of a boundary, and must not race */
+    bool is_poke;   /* it stands for one store of the host */
     IrTiling tiling;
     const IrRows *rows; /* NULL if it has no vector version */
 } IrPlan;
@@ -127,6 +128,12 @@ static inline bool ir_may_miss_scratch(const IrStmt *access) {
             !extents->items[extents->count - 1]->integer)
             return true;
     return false;
+}
+
+/* Whether a kernel's statement can end the run, though its launch passed the checks. */
+static inline bool ir_may_fail_at_point(const IrStmt *stmt) {
+    return stmt->kind == IR_FAIL || stmt->kind == IR_RUNTIME ||
+           (ir_is_access(stmt) && ir_may_miss_scratch(stmt));
 }
 
 #endif

@@ -102,7 +102,7 @@ static void survey_value(Survey *survey, IrValue *value) {
 static void survey_stmt(void *context, IrStmt *stmt) {
     Survey *survey = context;
     survey->plan->prints |= stmt->kind == IR_RUNTIME;
-    survey->may_fail |= stmt->kind == IR_FAIL || (ir_is_access(stmt) && ir_may_miss_scratch(stmt));
+    survey->may_fail |= ir_may_fail_at_point(stmt);
     add_cost(survey->plan, stmt->kind == IR_FOR || stmt->kind == IR_LOOP ? LOOP_COST : 1);
     for (int i = 0; i < stmt->operands.count; i++)
         survey_value(survey, stmt->operands.items[i]);
@@ -136,7 +136,7 @@ static void prepare_kernel(Scheduler *scheduler, IrFunction *kernel) {
         plan->result = widen(module, kernel->results.items[0]);
         survey_value(&survey, plan->result);
     }
-    plan->may_wait = options->level > 1 && !plan->prints && !survey.may_fail;
+    plan->may_wait = options->level > 1 && !survey.may_fail;
     plan->tiling = options->tiling;
     if (plan->may_wait)
         split_into_sides(module, kernel, launches_at(scheduler, &scheduler->launches, kernel),
@@ -152,6 +152,7 @@ static void prepare_poke(const Scheduler *scheduler, IrFunction *kernel) {
         (IrPlan){.footprint = find_footprint(scheduler->module, whole_block(kernel->body), NULL),
                  .stage_count = 1,
                  .may_wait = true,
+                 .is_poke = true,
                  .tiling = scheduler->options->tiling};
     kernel->plan = plan;
 }

@@ -100,26 +100,6 @@ void split_into_stages(IrModule *module, IrFunction *kernel, const Launches *lau
     make_stages(module, kernel, launches, plan, stages);
 }
 
-/* Constants that lie close together are more likely components than sides. */
-static bool lie_far_apart(const IrAccess *a, const IrAccess *b) {
-    enum { MOST_COMPONENTS = 32 };
-    for (int d = 0; d < a->count && a->count == b->count; d++) {
-        const IrSubscript *x = &a->subscripts[d], *y = &b->subscripts[d];
-        if (x->is_known && y->is_known && !x->scale && !y->scale &&
-            (x->least != y->least ||
-             (uint64_t)x->offset - (uint64_t)y->offset + MOST_COMPONENTS > 2 * MOST_COMPONENTS))
-            return true;
-    }
-    return false;
-}
-
-static const IrAccess *first_write(const IrFootprint *footprint) {
-    for (int i = 0; i < footprint->accesses.count; i++)
-        if (footprint->accesses.items[i].writes)
-            return &footprint->accesses.items[i];
-    return NULL;
-}
-
 static Segments find_sides(IrModule *module, const IrFunction *kernel) {
     Arena *arena = &module->workspace->arena;
     Segments segments = find_segments(arena, kernel->body->first), sides = {0};
@@ -127,7 +107,7 @@ static Segments find_sides(IrModule *module, const IrFunction *kernel) {
     for (int i = 0; i < segments.count; i++) {
         IrFootprint footprint = find_footprint(module, segments.items[i], NULL);
         const IrAccess *write = first_write(&footprint);
-        if (!i || (current && write && lie_far_apart(current, write)))
+        if (!i || (current && write && far_axis(current, write)))
             PUSH(arena, sides, segments.items[i]);
         sides.items[sides.count - 1].end = segments.items[i].end;
         current = write ? write : current;

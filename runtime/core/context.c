@@ -1,6 +1,7 @@
 #include "core/context.h"
 
 #include "core/buffer.h"
+#include "queue/profile.h"
 #include "queue/queue.h"
 
 #include <inttypes.h>
@@ -34,6 +35,7 @@ stc_status stc_context_create(stc_context **ctx) {
         stc_context_destroy(made);
         return STC_ERROR_MEMORY;
     }
+    made->profile = stc_profile_new();
     *ctx = made;
     return STC_OK;
 }
@@ -42,6 +44,7 @@ void stc_context_destroy(stc_context *ctx) {
     if (!ctx)
         return;
     stc_queue_close(ctx);
+    stc_profile_close(ctx->profile);
     if (ctx->close_streams)
         ctx->close_streams(ctx);
     if (ctx->c_locale)

@@ -18,6 +18,7 @@ struct stc_context {
 
     struct stc_queue *queue; /* NULL until a launch waits */
     int waiting_count;
+    struct stc_profile *profile; /* or NULL */
 
     pthread_t stack_thread; /* the last one that checked its stack */
     uintptr_t stack_bottom, stack_limit, stack_top;

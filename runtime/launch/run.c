@@ -4,6 +4,7 @@
 #include "core/layout.h"
 #include "launch/check.h"
 #include "launch/version.h"
+#include "queue/profile.h"
 #include "queue/queue.h"
 
 #include <limits.h>
@@ -193,10 +194,14 @@ stc_status stc_run_stage(stc_context *ctx, const stc_task *task, int stage, stc_
                .lock = ATOMIC_FLAG_INIT,
                .failed_thread = INT_MAX,
                .fold = fold};
+    if (ctx->profile)
+        stc_profile_begin(ctx->profile);
     if (task->is_threaded)
         task->launch->on_each_thread(work, &job);
     else
         work(&job, 0, 1);
+    if (ctx->profile)
+        stc_profile_stage(ctx->profile, task, stage);
     return job.status;
 }
 

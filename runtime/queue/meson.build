@@ -1,1 +1,1 @@
-runtime_sources += files('caches.c', 'field.c', 'job.c', 'plan.c', 'queue.c', 'shifts.c', 'tiles.c')
+runtime_sources += files('caches.c', 'field.c', 'job.c', 'plan.c', 'profile.c', 'queue.c', 'shifts.c', 'tiles.c')

@@ -2,6 +2,7 @@
 
 #include "core/array.h"
 #include "core/buffer.h"
+#include "queue/profile.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -43,6 +44,15 @@ static double field_bytes(const stc_queue *queue) {
     return bytes;
 }
 
+static void run_tiles(stc_context *ctx, const stc_plan *plan) {
+    stc_queue *queue = ctx->queue;
+    if (ctx->profile)
+        stc_profile_begin(ctx->profile);
+    stc_run_tiles(queue->jobs, plan, queue->machine.thread_count);
+    if (ctx->profile)
+        stc_profile_group(ctx->profile, queue->jobs, plan);
+}
+
 static void run_first_group(stc_context *ctx, bool is_last) {
     stc_queue *queue = ctx->queue;
     stc_job *const *jobs = queue->jobs;
@@ -51,7 +61,7 @@ static void run_first_group(stc_context *ctx, bool is_last) {
         !stc_stays_in_cache(&queue->machine, field_bytes(queue)))
         plan = stc_plan_group(jobs, ctx->waiting_count, &queue->machine, is_last);
     if (plan.is_tiled)
-        stc_run_tiles(jobs, &plan, queue->machine.thread_count);
+        run_tiles(ctx, &plan);
     for (int i = 0; !plan.is_tiled && i < plan.job_count; i++)
         (void)stc_run_stage(ctx, &jobs[i]->task, jobs[i]->stage, jobs[i]->fold);
     drop_jobs(ctx, plan.job_count);

@@ -1,0 +1,153 @@
+#include "queue/profile.h"
+
+#include "core/layout.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+/* The runs that have one description. */
+typedef struct Entry {
+    stc_text description;
+    int64_t run_count;
+    double seconds, points, bytes;
+} Entry;
+
+typedef struct stc_profile {
+    double start;
+    Entry *entries;
+    size_t count;
+    bool is_incomplete;
+} stc_profile;
+
+static double now(void) {
+    struct timespec time = {0};
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
+
+stc_profile *stc_profile_new(void) {
+    const char *setting = getenv("STENCILC_PROFILE");
+    return setting && *setting && strcmp(setting, "0") != 0 ? calloc(1, sizeof(stc_profile)) : NULL;
+}
+
+void stc_profile_begin(stc_profile *profile) {
+    profile->start = now();
+}
+
+static Entry *find_entry(stc_profile *profile, const char *description) {
+    for (size_t i = 0; i < profile->count; i++)
+        if (!strcmp(profile->entries[i].description.bytes, description))
+            return &profile->entries[i];
+    return NULL;
+}
+
+static void add_run(stc_profile *profile, Entry run) {
+    bool is_described = !run.description.is_incomplete;
+    Entry *entry = is_described ? find_entry(profile, run.description.bytes) : NULL;
+    if (entry) {
+        entry->run_count++;
+        entry->seconds += run.seconds;
+        entry->points += run.points;
+        entry->bytes += run.bytes;
+        stc_text_free(&run.description);
+        return;
+    }
+    Entry *grown =
+        is_described ? realloc(profile->entries, (profile->count + 1) * sizeof *grown) : NULL;
+    if (grown) {
+        profile->entries = grown;
+        profile->entries[profile->count++] = run;
+    } else {
+        profile->is_incomplete = true;
+        stc_text_free(&run.description);
+    }
+}
+
+/* What a sweep of its own must move: each array once if it is read, and once if it is written. */
+static double stage_bytes(const stc_task *task, int stage) {
+    const stc_kernel *kernel = task->launch->kernel;
+    int64_t bytes = 0;
+    for (int array = 0; array < kernel->array_count; array++) {
+        bool uses[2] = {false, false};
+        for (int i = 0; i < kernel->access_count; i++) {
+            const stc_access *access = &kernel->accesses[i];
+            if (access->array == array &&
+                (access->stage == stage || access->stage == STC_EVERY_STAGE))
+                uses[access->use & STC_WRITES] = true;
+        }
+        bytes += (uses[0] + uses[1]) * stc_type_size(task->launch->arrays[array]->type);
+    }
+    return (double)bytes * (double)task->point_count;
+}
+
+static void add_launch(stc_text *text, const stc_launch *launch) {
+    stc_text_printf(text, "%s%s%s%s", text->length ? " + " : "", launch->kernel->name,
+                    launch->site ? " at " : "", launch->site ? launch->site->place : "");
+}
+
+void stc_profile_stage(stc_profile *profile, const stc_task *task, int stage) {
+    Entry run = {.run_count = 1, .seconds = now() - profile->start};
+    run.points = (double)task->point_count;
+    run.bytes = stage_bytes(task, stage);
+    add_launch(&run.description, task->launch);
+    if (task->launch->kernel->stage_count > 1)
+        stc_text_printf(&run.description, ", stage %d", stage + 1);
+    stc_text_add(&run.description, task->has_vectors ? "" : ", without vectors");
+    add_run(profile, run);
+}
+
+static void add_plan(stc_text *text, const stc_plan *plan, double points) {
+    stc_text_printf(text, "\n%41s%d step%s on tiles of ", "", plan->step_count,
+                    plan->step_count == 1 ? "" : "s");
+    for (int s = 0; s <= plan->march; s++) {
+        stc_text_add(text, s ? " x " : "");
+        if (plan->tile[s] == STC_WHOLE_AXIS)
+            stc_text_add(text, "all");
+        else
+            stc_text_printf(text, "%" PRId64, plan->tile[s]);
+    }
+    stc_text_printf(text, ", shifts up to (%s), about %.0f bytes per point from memory",
+                    stc_join_numbers(plan->lag, plan->march + 1, ", ").text, plan->bytes / points);
+}
+
+void stc_profile_group(stc_profile *profile, stc_job *const *jobs, const stc_plan *plan) {
+    Entry run = {.run_count = 1, .seconds = now() - profile->start};
+    for (int i = 0; i < plan->job_count; i++) {
+        const stc_job *job = jobs[i];
+        double points = (double)job->task.point_count * job->step;
+        run.points = points > run.points ? points : run.points;
+        run.bytes += stage_bytes(&job->task, job->stage);
+        if (job->step == 1 && !job->stage)
+            add_launch(&run.description, &job->launch);
+    }
+    add_plan(&run.description, plan, run.points);
+    add_run(profile, run);
+}
+
+static int by_time(const void *a, const void *b) {
+    double first = ((const Entry *)a)->seconds, second = ((const Entry *)b)->seconds;
+    return (first < second) - (first > second);
+}
+
+void stc_profile_close(stc_profile *profile) {
+    if (!profile)
+        return;
+    if (profile->count) {
+        qsort(profile->entries, profile->count, sizeof(Entry), by_time);
+        fputs("  seconds     runs  Mpoints/s    GB/s  kernels\n", stderr);
+    }
+    for (size_t i = 0; i < profile->count; i++) {
+        Entry *entry = &profile->entries[i];
+        fprintf(stderr, "%9.4f %8" PRId64 " %10.1f %7.1f  %s\n", entry->seconds, entry->run_count,
+                1e-6 * entry->points / entry->seconds, 1e-9 * entry->bytes / entry->seconds,
+                entry->description.bytes);
+        stc_text_free(&entry->description);
+    }
+    if (profile->is_incomplete)
+        fputs("Some runs are missing from the profile, for lack of memory.\n", stderr);
+    free(profile->entries);
+    free(profile);
+}

@@ -1,0 +1,20 @@
+/* With STENCILC_PROFILE=1 a context times its kernels and groups, and prints a table on standard
+ * error when it ends. */
+#ifndef QUEUE_PROFILE_H
+#define QUEUE_PROFILE_H
+
+#include "core/context.h"
+#include "queue/plan.h"
+
+/* NULL unless the environment asks for one. */
+struct stc_profile *stc_profile_new(void);
+
+/* Prints and frees it. Accepts NULL. */
+void stc_profile_close(struct stc_profile *profile);
+
+/* A run begins with the first, and ends with one of the others. */
+void stc_profile_begin(struct stc_profile *profile);
+void stc_profile_stage(struct stc_profile *profile, const stc_task *task, int stage);
+void stc_profile_group(struct stc_profile *profile, stc_job *const *jobs, const stc_plan *plan);
+
+#endif
