@@ -4,6 +4,7 @@
 #include "eval/expressions.h"
 #include "eval/modules.h"
 #include "eval/scopes.h"
+#include "eval/stencils.h"
 #include "eval/values.h"
 
 bool is_signature(const Node *node) {
@@ -59,9 +60,25 @@ static void define_name(Evaluator *ev, const Node *name, Value *value) {
     binding->assigned_at = name->span;
 }
 
+/* `A(i) = x` and `inn(A) = x` would define functions, and store nothing. */
+static void refuse_mistaken_definition(Evaluator *ev, const Node *name) {
+    const Binding *binding = find_assignable(ev, name);
+    if (binding && binding->value && is_array(binding->value))
+        fail_at(ev, name, "`%s` is an array, so its subscripts need square brackets", name->name);
+    if (!in_stencil_kernel(ev))
+        return;
+    Node macro = *name;
+    macro.name = intern(ev->workspace, format_text(ev->arena, "@%s", name->name));
+    if (find_binding(ev, &macro))
+        fail_at(ev, name, "this defines a function `%s`, and stores nothing; did you mean `%s`?",
+                name->name, macro.name);
+}
+
 /* The function or type that a method with this name belongs to. */
 static Value *owner_of(Evaluator *ev, Node *name) {
     const Scope *scope = ev->place.scope;
+    if (is_users(name))
+        refuse_mistaken_definition(ev, name);
     const Binding *binding =
         scope->parent ? scope_find(scope, key_of(ev, name)) : find_assignable(ev, name);
     if (!binding && !scope->in_function) {

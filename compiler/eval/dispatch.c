@@ -217,6 +217,22 @@ static const char *list_types(Evaluator *ev, Value *const *types, int count) {
     return text_string(&text);
 }
 
+/* Names the first argument that cannot suit its parameter, if there is one. */
+static const char *first_misfit(Evaluator *ev, const Method *method, const Args *args) {
+    for (int i = 0; i < args->nodes.count && i < method->parameters.count; i++) {
+        const Parameter *parameter = &method->parameters.items[i];
+        if (parameter->is_splat || args->nodes.count != args->values.count)
+            break;
+        Value *type = type_of(ev, args->values.items[i]);
+        if (parameter->annotation && parameter->target &&
+            !matches_all(ev, &type, 1, &parameter->type, 1, &(Solution){0}))
+            return format_text(ev->arena, ": `%s` is %s, which does not suit `%s::%s`",
+                               quote(ev, args->nodes.items[i]), describe(ev, args->values.items[i]),
+                               quote(ev, parameter->target), quote(ev, parameter->annotation));
+    }
+    return "";
+}
+
 static _Noreturn void fail_no_method(Evaluator *ev, Value *callee, Function *function,
                                      const Args *args, Value **types) {
     int skip = callee->kind != VALUE_FUNCTION, count = args->values.count;
@@ -232,7 +248,7 @@ static _Noreturn void fail_no_method(Evaluator *ev, Value *callee, Function *fun
     ev->place.in_stdlib |= !only || only->span.source->is_stdlib;
     const char *context = ev->place.in_stdlib ? format_text(ev->arena, ", in `%s`",
                                                             span_quote(ev->arena, ev->place.where))
-                                              : "";
+                                              : first_misfit(ev, only, args);
     if (only && !takes_count(only, count))
         report_error(ev->workspace, ev->place.where, "`%s` takes %d argument%s, but is given %d",
                      name, only->parameters.count, only->parameters.count == 1 ? "" : "s", count);

@@ -318,7 +318,11 @@ static Value *eval_name(Evaluator *ev, Node *node) {
 static Value *eval_return(Evaluator *ev, Node *node) {
     if (!ev->place.frame)
         fail(ev, "`return` is outside a function");
-    jump(ev, &ev->place.frame->returns, node->count ? eval(ev, node->args[0]) : ev->nothing, false);
+    Value *value = node->count ? eval(ev, node->args[0]) : ev->nothing;
+    if (ev->place.frame->method->kernel && value != ev->nothing && value->kind != VALUE_REFUSED)
+        fail(ev, "a kernel cannot `return` a value such as `%s`; store it in an array",
+             quote(ev, node->args[0]));
+    jump(ev, &ev->place.frame->returns, value, false);
 }
 
 static Value *eval_jump(Evaluator *ev, const Node *node) {

@@ -129,7 +129,8 @@ static Value *define_kernel(Evaluator *ev, Node *call, Node *function, bool has_
     for (int i = 1 + has_indices; i < call->count - 1; i++) {
         Node *option = call->args[i];
         if (!is_option(option))
-            fail_at(ev, option, "`%s` is no option of the form `name=value`", quote(ev, option));
+            fail_at(ev, option, "`%s` is no option of the form `name=value`%s", quote(ev, option),
+                    has_indices ? "" : "; only `@parallel_indices` takes indices");
         if (!strcmp(option->args[0]->name, "ndims"))
             spread(ev, eval_value(ev, option->args[1]), &definition.ranks);
         else if (!strcmp(option->args[0]->name, "N"))
@@ -222,7 +223,7 @@ static Choice choose_kernel(Evaluator *ev, Value *callee, const Args *args) {
 
 static Value *eval_launch(Evaluator *ev, Node *form, Node *call) {
     if (in_kernel(ev))
-        need_host(ev, "launch another kernel");
+        need_host(ev, format_text(ev->arena, "launch `%s`", quote(ev, call->args[0])));
     Values extent = {0};
     for (int i = 1; i < form->count - 1; i++) {
         if (is_option(form->args[i]))
@@ -258,7 +259,7 @@ static Value *form_parallel(Evaluator *ev, Node *call) {
     if (is_function(last))
         return define_kernel(ev, call, last, false);
     if (last->kind != NODE_CALL)
-        fail(ev, "`@parallel` needs a kernel's definition or call");
+        fail(ev, "`@parallel` needs a kernel's definition or call, not `%s`", quote(ev, last));
     return eval_launch(ev, call, last);
 }
 

@@ -226,6 +226,7 @@ struct Activation {
     LIST(Capture) captures; /* outer variables that became parameters */
     Value *bounds;          /* of a kernel's launch: the first and last index along each axis */
     const Kernel *kernel;
+    Span launch; /* where the program launches that kernel; nowhere for an export */
     int serial;
     bool is_implicit; /* a kernel for an array expression, which may run on the host instead */
     bool has_warned;

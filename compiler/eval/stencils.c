@@ -120,6 +120,24 @@ static bool is_elementwise(Evaluator *ev, Node *call) {
     return has_macro || undotted(call->args[0]) || (callee && !callee->is_named);
 }
 
+static bool is_array_parameter(const Value *value) {
+    return value && value->kind == VALUE_LEAF && value->ir->op == IR_PARAM && is_array(value);
+}
+
+/* A macro that suits its kernel is not at fault for the array that a launch passes. */
+static void refuse_wrong_rank(Evaluator *ev, const Node *node, Value *array, int rank) {
+    const Activation *activation = ev->place.activation;
+    if (!is_array_parameter(array) || !activation->launch.source || rank == 1 ||
+        rank != activation->kernel->rank || rank == array->type->items[1]->ir->integer)
+        return;
+    const char *name = quote(ev, node);
+    report_error(ev->workspace, activation->launch,
+                 "`%s` must have %d dimensions, but is given %s, in `%s`", name, rank,
+                 describe(ev, array), span_quote(ev->arena, activation->launch));
+    report_note(ev->workspace, ev->place.where, "`%s` is used here", name);
+    unwind(ev, FAILED);
+}
+
 static Value *element_of(Evaluator *ev, Node *node, Values subscripts, bool is_operand) {
     bool is_dotted = node->kind == NODE_DOT && is_broadcast(node);
     if (is_dotted || (node->kind == NODE_CALL && is_elementwise(ev, node))) {
@@ -135,6 +153,7 @@ static Value *element_of(Evaluator *ev, Node *node, Values subscripts, bool is_o
                             : eval_value(ev, node);
     if ((is_macro || is_operand) && !is_array(value) && value->kind != VALUE_ON_THE_FLY)
         return value;
+    refuse_wrong_rank(ev, node, value, subscripts.count);
     return usable(ev, call_indexed(ev, "getindex", node, value, NULL, subscripts));
 }
 
@@ -148,6 +167,7 @@ bool eval_stencil_element(Evaluator *ev, Node *node, Value **array, Values *subs
         return false;
     *subscripts = subscripts_of(ev, node);
     *array = eval_value(ev, node->args[1]);
+    refuse_wrong_rank(ev, node->args[1], *array, subscripts->count);
     return true;
 }
 
@@ -288,6 +308,9 @@ static Value *assign_part(Evaluator *ev, Node *assignment) {
 Value *eval_stencil_statement(Evaluator *ev, Node *assignment) {
     Node *left = assignment->args[0];
     const Binding *local = left->kind == NODE_NAME ? find_assignable(ev, left) : NULL;
+    if (local && is_array_parameter(local->value))
+        fail_at(ev, left, "`%s` is a whole array; to assign its elements, write `@all(%s) =`",
+                left->name, left->name);
     if (left->kind == NODE_NAME && assignment->kind == NODE_ASSIGN && !(local && local->value))
         return assign_new_local(ev, assignment);
     if (left->kind != NODE_MACROCALL)

@@ -202,8 +202,9 @@ static void explain_unexpected(Parser *parser, const Token *token, const Token *
     else if (before->kind == TOKEN_NAME && !starts_name(code_point_at(earlier)))
         syntax_error(parser, before->span, "`%s` needs an operand before it", earlier);
     else if (ends_operand(before->kind))
-        syntax_error(parser, token->span, "unexpected `%s`; is %s missing before it?", spelling,
-                     frame->kind == FRAME_BRACKETS ? "a comma or an operator" : "an operator");
+        syntax_error(parser, token->span, "unexpected `%s`; is %s missing%s?", spelling,
+                     frame->kind == FRAME_BRACKETS ? "a comma or an operator" : "an operator",
+                     *earlier ? format_text(parser->arena, " after `%s`", earlier) : " before it");
     else
         syntax_error(parser, token->span, "a statement cannot start with `%s`", spelling);
 }

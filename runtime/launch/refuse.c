@@ -73,7 +73,34 @@ static void find_reach(const stc_launch *launch, const stc_access *model, int64_
     }
 }
 
+/* The axis of a subscript such as `0` or `end + 1`, which no other launch would mend; or -1. */
+static int hopeless_axis(const stc_launch *launch, const stc_access *access) {
+    for (int d = 0; d < access->count; d++) {
+        const stc_subscript *subscript = &access->subscripts[d];
+        int64_t limit = stc_subscript_limit(launch->arrays[access->array], access, d);
+        if (subscript->scale)
+            continue;
+        if (subscript->shift
+                ? subscript->offset > 0 && launch->shifts[subscript->shift - 1].first == limit
+                : subscript->offset < 1)
+            return d;
+    }
+    return -1;
+}
+
+static stc_status refuse_subscript(stc_context *ctx, const stc_launch *launch,
+                                   const stc_access *access, int axis) {
+    const char *name = launch->kernel->arrays[access->array].name;
+    stc_error(ctx, STC_ERROR_BOUNDS, "subscript %d of `%s` is out of bounds: %s", axis + 1,
+              name ? name : "the array",
+              access->subscripts[axis].shift ? "it lies past the end" : "subscripts start at 1");
+    return stc_locate(ctx, access->site);
+}
+
 stc_status stc_refuse_bounds(stc_context *ctx, const stc_launch *launch, const stc_access *access) {
+    int axis = hopeless_axis(launch, access);
+    if (axis >= 0 && access->site)
+        return refuse_subscript(ctx, launch, access, axis);
     const stc_array *array = launch->arrays[access->array];
     int64_t least[STC_MAX_RANK], most[STC_MAX_RANK];
     find_reach(launch, access, least, most);
