@@ -54,6 +54,7 @@ stdlib_files = files(
   'base/modules.stc',
   'base/numbers.stc',
   'base/paths.stc',
+  'base/primitives.stc',
   'base/printing.stc',
   'base/random.stc',
   'base/ranges.stc',

@@ -169,7 +169,20 @@ static Value *eval_dotted(Evaluator *ev, Node *node, bool takes_views) {
     return broadcasted(ev, &args);
 }
 
+/* `Array(A)`, with which scripts fetch an array from a device before they reduce it. */
+static bool is_plain_copy(Evaluator *ev, const Node *node) {
+    if (node->kind != NODE_CALL || node->count != 2 || node->args[0]->kind != NODE_NAME ||
+        node->args[1]->kind != NODE_NAME)
+        return false;
+    const Binding *callee = find_binding(ev, node->args[0]);
+    const Binding *argument = find_binding(ev, node->args[1]);
+    return callee && callee->value == ev->types.array && argument && argument->value &&
+           is_array(argument->value);
+}
+
 static Value *eval_operand(Evaluator *ev, Node *node, bool takes_views) {
+    if (takes_views && is_plain_copy(ev, node))
+        return eval_value(ev, node->args[1]);
     bool is_slice = node->kind == NODE_REF && takes_views;
     if (!is_slice && !is_broadcast(node))
         return eval_value(ev, node);

@@ -113,6 +113,18 @@ stc_status stc_time_ns(stc_context *ctx, uint64_t *monotonic_nanoseconds) {
     return STC_OK;
 }
 
+stc_status stc_set_environment(stc_context *ctx, stc_string name, stc_string value) {
+    char *key = NULL, *text = NULL;
+    stc_status status = stc_c_string(ctx, &key, name);
+    if (key)
+        status = stc_c_string(ctx, &text, value);
+    if (text && setenv(key, text, 1))
+        status = stc_system_error(ctx, "set the variable", key);
+    free(key);
+    free(text);
+    return status;
+}
+
 stc_status stc_environment(stc_context *ctx, bool *is_set, stc_string *value, stc_string name) {
     char *key = NULL;
     stc_status status = stc_c_string(ctx, &key, name);

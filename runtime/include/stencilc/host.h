@@ -232,6 +232,7 @@ stc_status stc_working_folder(stc_context *ctx, stc_string *result);
 stc_status stc_time(stc_context *ctx, double *seconds_since_1970);
 stc_status stc_time_ns(stc_context *ctx, uint64_t *monotonic_nanoseconds);
 stc_status stc_environment(stc_context *ctx, bool *is_set, stc_string *value, stc_string name);
+stc_status stc_set_environment(stc_context *ctx, stc_string name, stc_string value);
 stc_status stc_argument_count(stc_context *ctx, int64_t *result);
 stc_status stc_argument(stc_context *ctx, stc_string *result, int64_t index);
 
