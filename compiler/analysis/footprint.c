@@ -92,11 +92,20 @@ static void visit_if(Finder *finder, const IrStmt *stmt, Region *region) {
         region->is_exact = false;
 }
 
+/* What is certain in the first round of a loop is certain wherever the loop has a round. */
+static Region where_entered(Finder *finder, const IrStmt *stmt, const Region *region) {
+    if (stmt->kind != IR_FOR)
+        return *region;
+    IrValue *const *bounds = stmt->operands.items;
+    bool rises = bounds[2]->integer > 0;
+    IrValue *has_round = ir_apply(finder->module, IR_LE, bounds[!rises], bounds[rises], NULL);
+    return ir_is_const(has_round) && has_round->integer ? *region
+                                                        : narrow(finder, region, has_round, true);
+}
+
 static void visit_exit_target(Finder *finder, const IrStmt *stmt, Region *region) {
     int exits = finder->exits.count, kept = exits;
-    Region inside = *region;
-    inside.is_exact &= stmt->kind == IR_SCOPE;
-    visit_statements(finder, whole_block(stmt->body), inside);
+    visit_statements(finder, whole_block(stmt->body), where_entered(finder, stmt, region));
     for (int i = exits; i < finder->exits.count; i++)
         if (finder->exits.items[i]->target != stmt)
             finder->exits.items[kept++] = finder->exits.items[i];
