@@ -148,8 +148,10 @@ static void bind_keywords(Evaluator *ev, const Method *method, Value *given, Sol
             suggestion_consider(&suggestion, parameter->target->name);
         }
         if (!is_known && !gathers)
-            fail(ev, "`%s` has no keyword argument `%s`%s", method->name, name,
-                 suggestion_text(ev->arena, &suggestion));
+            fail(ev, "%s no keyword argument `%s`%s",
+                 *method->name == '_' ? "there is"
+                                      : format_text(ev->arena, "`%s` has", method->name),
+                 name, suggestion_text(ev->arena, &suggestion));
         if (!is_known)
             others = with_field(ev, others, name, given->items[i]);
     }

@@ -31,8 +31,10 @@ PRINTF_LIKE(2, 0)
 static const char *compose(Evaluator *ev, const char *format, va_list arguments) {
     Text text = {.arena = ev->arena};
     text_vprintf(&text, format, arguments);
-    if (ev->place.in_stdlib && ev->place.where.source)
-        text_printf(&text, ", in `%s`", span_quote(ev->arena, ev->place.where));
+    if (!ev->place.in_stdlib || !ev->place.where.source)
+        return text_string(&text);
+    bool asks = text.length && text_string(&text)[text.length - 1] == '?';
+    text_printf(&text, asks ? " (in `%s`)" : ", in `%s`", span_quote(ev->arena, ev->place.where));
     return text_string(&text);
 }
 

@@ -5,6 +5,7 @@
 #include "eval/calls.h"
 #include "eval/definitions.h"
 #include "eval/flow.h"
+#include "eval/idle.h"
 #include "eval/inference.h"
 #include "eval/kernels.h"
 #include "eval/loops.h"
@@ -152,29 +153,16 @@ void execute_statement(Evaluator *ev, Node *node) {
     recover(ev, node, false);
 }
 
-/* A line that starts with `+` does not continue the one before it. */
-static void refuse_idle_statement(Evaluator *ev, const Node *node) {
-    static const char *const operators[] = {"+", "-", "*", "/", "^", "==", ".+", ".-", ".*", ".=="};
-    if (node->kind != NODE_CALL || node->args[0]->kind != NODE_NAME || !is_users(node))
-        return;
-    for (int i = 0; i < COUNT_OF(operators); i++)
-        if (!strcmp(node->args[0]->name, operators[i])) {
-            char first = node->span.source->text[node->span.begin];
-            report_error(ev->workspace, node->span, "`%s` has no effect%s", quote(ev, node),
-                         strchr("+-.", first)
-                             ? "; to continue the line above, end that line with the operator"
-                             : ", as its value is not used");
-            report_trace(ev->workspace, ev->place.trace);
-        }
-}
-
 static Value *eval_block(Evaluator *ev, Node *block, bool is_wanted) {
     Value *value = ev->nothing;
     for (int i = 0; i < block->count; i++) {
         bool gives_value = is_wanted && i == block->count - 1;
         if (!gives_value && !ev->is_passing_over)
             refuse_idle_statement(ev, block->args[i]);
+        Join before = {.trail_mark = ev->trail.count, .previous = ev->place.block->last};
         value = recover(ev, block->args[i], gives_value);
+        if (!gives_value && in_stencil_kernel(ev))
+            refuse_mere_reads(ev, block->args[i], &before);
     }
     return value;
 }

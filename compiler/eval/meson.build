@@ -13,6 +13,7 @@ compiler_sources += files(
   'expressions.c',
   'flow.c',
   'forms.c',
+  'idle.c',
   'inference.c',
   'kernels.c',
   'loops.c',

@@ -62,7 +62,6 @@ static bool spells(const Token *token, const char *spelling) {
 }
 
 static const char comment_advice[] = "a comment starts with `#`, not `//`";
-static const char type_advice[] = "no type goes before a name; write `x = 1` or `x::Float64`";
 
 /* Words and signs from other languages. They are refused themselves, or the token after them is. */
 static const char *habit_advice(const Token *token) {
@@ -77,9 +76,9 @@ static const char *habit_advice(const Token *token) {
         {"then", "no `then` goes after a condition"},
         {"//", comment_advice},
         {"++", "`++` does not increment; write `x += 1`"},
-        {"double", type_advice},
-        {"float", type_advice},
-        {"int", type_advice},
+        {"double", "no `double` goes before a name; write `x = 1.0`"},
+        {"float", "no `float` goes before a name; write `x = 1.0f0`"},
+        {"int", "no `int` goes before a name; write `x = 1`"},
         {"void", "write `function`, not `void`"},
     };
     for (int i = 0; token->kind == TOKEN_NAME && i < COUNT_OF(habits); i++)
@@ -109,6 +108,15 @@ static bool explain_habit(Parser *parser, const Token *token, const Token *befor
     if (advice)
         syntax_error(parser, culprit->span, "%s", advice);
     return advice;
+}
+
+/* The `@` of a macro is a token by itself, but says little without the name. */
+static Span with_macro_name(Span span) {
+    const char *text = span.source->text;
+    while (text[span.begin] == '@' &&
+           (isalnum((unsigned char)text[span.end]) || text[span.end] == '_'))
+        span.end++;
+    return span;
 }
 
 static char closer_of(int opener) {
@@ -174,7 +182,7 @@ static bool explain_unclosed(Parser *parser, const Token *token, const Frame *fr
 }
 
 static void explain_unexpected(Parser *parser, const Token *token, const Token *before) {
-    const char *spelling = span_quote(parser->arena, token->span);
+    const char *spelling = span_quote(parser->arena, with_macro_name(token->span));
     const char *earlier = span_quote(parser->arena, before->span);
     const Frame *frame = frame_before(parser, token);
     bool ends_here = token->kind == TOKEN_END_OF_FILE || token->kind == TOKEN_NEWLINE;
