@@ -46,6 +46,7 @@ endforeach
 subdir('driver')
 subdir('runtime')
 subdir('kernels')
+subdir('stdlib')
 subdir('emit')
 subdir('syntax')
 subdir('eval')

@@ -298,8 +298,11 @@ static Value *builtin_recall(Evaluator *ev, const Args *args) {
 
 /* _learn(key, name) ends this statement, and has the program evaluated again. */
 static Value *builtin_learn(Evaluator *ev, const Args *args) {
-    map_put(ev->arena, &ev->lessons->element_types, known_text(ev, ARGUMENT(0), "the key"),
-            (void *)known_text(ev, ARGUMENT(1), "the type"));
+    Name key = known_text(ev, ARGUMENT(0), "the key");
+    const char *name = known_text(ev, ARGUMENT(1), "the type");
+    const char *rival = map_get(&ev->lessons->element_types, key);
+    if (!rival || strcmp(name, rival) < 0) /* wider types have earlier names */
+        map_put(ev->arena, &ev->lessons->element_types, key, (void *)name);
     ev->lessons->count++;
     unwind(ev, FAILED);
 }

@@ -329,7 +329,8 @@ static Value *eval_interpolated(Evaluator *ev, Node *node) {
         Value *piece = eval_to_keep(ev, node->args[i]);
         PUSH(ev->arena, args.values, piece);
     }
-    return call(ev, base_value(ev, in_kernel(ev) ? "_Joined" : "string"), &args);
+    bool can_build = !in_kernel(ev) || ev->place.at_compile_time;
+    return call(ev, base_value(ev, can_build ? "string" : "_Joined"), &args);
 }
 
 static Value *eval_float(Evaluator *ev, Node *node) {

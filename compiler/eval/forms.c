@@ -95,6 +95,11 @@ static Node *add_dots(Evaluator *ev, Node *node) {
         return node->args[0];
     bool is_range = node->kind == NODE_CALL && node->args[0]->kind == NODE_NAME &&
                     !strcmp(node->args[0]->name, ":");
+    if (node->kind == NODE_CALL && node->args[0]->kind == NODE_DOLLAR) { /* `$f(x)` keeps no dot */
+        Node *call = copy_node(ev, node);
+        call->args[0] = node->args[0]->args[0];
+        return call;
+    }
     if (!node->count || is_range || node->kind == NODE_QUOTED || node->kind == NODE_QUOTE)
         return node;
     if (node->kind == NODE_CALL)

@@ -164,7 +164,8 @@ bool stc_shares_memory_at_offset(const stc_array *a, const stc_array *b) {
 
 stc_status stc_array_unalias(stc_context *ctx, stc_array **result, stc_array *source,
                              stc_array *destination) {
-    if (!stc_shares_memory_at_offset(source, destination)) {
+    bool is_repeated = stc_element_count(source) != stc_element_count(destination);
+    if (!(is_repeated ? stc_shares_memory : stc_shares_memory_at_offset)(source, destination)) {
         *result = stc_retain(source);
         return STC_OK;
     }
