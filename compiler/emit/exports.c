@@ -67,14 +67,18 @@ static bool add_export(Unit *unit, Exports *exports, Map *taken, const char *pre
     const char *name = format_text(arena, "%s%s%s%s", prefix, transliterate(arena, export->name),
                                    export->suffix ? "_" : "",
                                    export->suffix ? transliterate(arena, export->suffix) : "");
-    if (!add_entry(unit, exports, taken, export->name,
+    if (export->function &&
+        !add_entry(unit, exports, taken, export->name,
                    (Entry){name, export->doc, export->span, export->function, 0}))
         return false;
     return !export->ranged ||
-           add_entry(unit, exports, taken, export->name,
-                     (Entry){format_text(arena, "%s_in", name),
-                             format_text(arena, "As %s, but only at the points of `box`.", name),
-                             export->span, export->ranged, export->rank});
+           add_entry(
+               unit, exports, taken, export->name,
+               (Entry){format_text(arena, "%s_in", name),
+                       export->function
+                           ? format_text(arena, "As %s, but only at the points of `box`.", name)
+                           : export->doc,
+                       export->span, export->ranged, export->rank});
 }
 
 bool plan_exports(Unit *unit, const char *prefix, bool exports_main, Exports *exports) {

@@ -25,7 +25,10 @@ Values eval_subscripts(Evaluator *ev, Node *node, Value *collection) {
 Value *subscript_limit(Evaluator *ev, bool is_end) {
     const Subscript *subscript = ev->place.subscript;
     Value *limit = base_value(ev, is_end ? "lastindex" : "firstindex");
-    infer_array(ev, subscript->collection, subscript->position);
+    if (subscript->position)
+        infer_size(ev, subscript->collection, subscript->position);
+    else
+        infer_length(ev, subscript->collection);
     return subscript->position
                ? CALL(ev, limit, subscript->collection, make_int(ev, subscript->position))
                : CALL(ev, limit, subscript->collection);
@@ -122,6 +125,7 @@ Value *eval_operator(Evaluator *ev, Node *operator) {
 
 /* A dot on numbers alone is a plain call. */
 static Value *broadcasted(Evaluator *ev, Args *args) {
+    infer_from_broadcast(ev, args);
     bool is_scalar = args->values.count > 1;
     for (int i = 1; i < args->values.count; i++)
         is_scalar &= is_number(ev, args->values.items[i], IR_PLAIN);

@@ -145,10 +145,7 @@ static Value *comparison(Evaluator *ev, IrOp op, const Args *args) {
     if (!all_plain(ev, args))
         return NULL;
     Value *a = args->values.items[0], *b = args->values.items[1];
-    if (is_number(ev, a, IR_INTEGER) && a->ir->axes)
-        infer_integer(ev, b);
-    if (is_number(ev, b, IR_INTEGER) && b->ir->axes)
-        infer_integer(ev, a);
+    infer_compared(ev, a, b);
     return make_scalar(ev, compare(ev, op, a->ir, b->ir));
 }
 

@@ -30,7 +30,9 @@ static Value *builtin_ntuple(Evaluator *ev, const Args *args) {
 }
 
 static Value *builtin_map(Evaluator *ev, const Args *args) {
-    const Value *tuple = ARGUMENT(1);
+    Value *tuple = ARGUMENT(1);
+    if (in_kernel(ev))
+        infer_tuple(ev, tuple, 0);
     if (!is_tuple(ev, tuple))
         return NULL;
     Value **items = NEW_ARRAY(ev->arena, Value *, tuple->count);
@@ -48,7 +50,7 @@ static Value *builtin_joined(Evaluator *ev, const Args *args) {
 }
 
 static Value *builtin_length(Evaluator *ev, const Args *args) {
-    infer_array(ev, ARGUMENT(0), 0);
+    infer_length(ev, ARGUMENT(0));
     return is_tuple(ev, ARGUMENT(0)) ? make_int(ev, ARGUMENT(0)->count) : NULL;
 }
 
@@ -71,6 +73,8 @@ static int find_field(Evaluator *ev, Value *record, Value *field) {
 }
 
 static Value *builtin_getfield(Evaluator *ev, const Args *args) {
+    if (ARGUMENT(1)->type == ev->types.symbol && is_constant(ARGUMENT(1)))
+        infer_field(ev, ARGUMENT(0), known_text(ev, ARGUMENT(1), "a field's name"));
     int position = find_field(ev, ARGUMENT(0), ARGUMENT(1));
     Value *item = ARGUMENT(0)->items[position];
     return item->kind == VALUE_CELL ? read_binding(ev, item->cell) : item;
@@ -131,6 +135,7 @@ static Value *builtin_isa(Evaluator *ev, const Args *args) {
 
 static Value *builtin_identical(Evaluator *ev, const Args *args) {
     Value *a = ARGUMENT(0), *b = ARGUMENT(1);
+    infer_compared(ev, a, b);
     bool is_same = same_value(a, b);
     bool is_decided = is_same || type_of(ev, a) != type_of(ev, b) || (is_static(a) && is_static(b));
     return is_decided ? make_bool(ev, is_same) : NULL;
@@ -284,6 +289,11 @@ static Value *builtin_is_immutable(Evaluator *ev, const Args *args) {
                              (type->family->is_struct && !type->family->is_mutable));
 }
 
+static Value *builtin_ndims(Evaluator *ev, const Args *args) {
+    infer_size(ev, ARGUMENT(0), 0);
+    return NULL;
+}
+
 static Value *builtin_expect_integer(Evaluator *ev, const Args *args) {
     infer_integer(ev, ARGUMENT(0));
     return ev->nothing;
@@ -295,6 +305,7 @@ const BuiltinEntry record_builtins[] = {
     {"map", builtin_map, 2, 2},
     {"_joined", builtin_joined, 1, 1},
     {"length", builtin_length, 1, 1},
+    {"ndims", builtin_ndims, 1, 1},
     {"getfield", builtin_getfield, 2, 2},
     {"setfield!", builtin_setfield, 3, 3},
     {"nfields", builtin_nfields, 1, 1},

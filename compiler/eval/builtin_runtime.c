@@ -45,6 +45,7 @@ static IrStmt *emit_access(Evaluator *ev, IrStmtKind kind, const Args *args, int
 
 static Value *builtin_getindex(Evaluator *ev, const Args *args) {
     Value *collection = ARGUMENT(0);
+    infer_subscripted(ev, collection, (Values){&ARGUMENT(1), args->values.count - 1, 0}, NULL);
     if (is_tuple(ev, collection) && args->values.count == 2 && is_constant(ARGUMENT(1)) &&
         is_number(ev, ARGUMENT(1), IR_INTEGER)) {
         int64_t index = ARGUMENT(1)->ir->integer;
@@ -58,6 +59,8 @@ static Value *builtin_getindex(Evaluator *ev, const Args *args) {
 }
 
 static Value *builtin_setindex(Evaluator *ev, const Args *args) {
+    infer_subscripted(ev, ARGUMENT(0), (Values){&ARGUMENT(2), args->values.count - 2, 0},
+                      ARGUMENT(1));
     if (!holds_plain(ARGUMENT(0)) || ARGUMENT(1)->type != ARGUMENT(0)->type->items[0])
         return NULL;
     if (ev->place.activation->is_implicit && ev->place.under_user_call)
@@ -78,7 +81,7 @@ static Value *builtin_size(Evaluator *ev, const Args *args) {
     Value *array = ARGUMENT(0), *axis = args->values.count > 1 ? ARGUMENT(1) : NULL;
     bool is_known =
         axis && is_constant(axis) && is_number(ev, axis, IR_INTEGER) && axis->ir->integer >= 1;
-    infer_array(ev, array, 0);
+    infer_size(ev, array, is_known ? axis->ir->integer : !!axis);
     if (!is_array(array) || (axis && !is_known))
         return NULL;
     if (axis)

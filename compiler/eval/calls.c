@@ -6,6 +6,7 @@
 #include "eval/exports.h"
 #include "eval/expressions.h"
 #include "eval/flow.h"
+#include "eval/macros.h"
 #include "eval/outline.h"
 #include "eval/scopes.h"
 #include "eval/types.h"
@@ -200,7 +201,7 @@ static Value *run_body(Evaluator *ev, void *data) {
     ev->place.frame->scope = ev->place.scope;
     declare_locals(ev, method->body);
     if (!invocation->runner)
-        return eval(ev, method->body);
+        return eval(ev, method->is_generated ? generate_body(ev, method) : method->body);
     invocation->runner(ev, method);
     return ev->nothing;
 }

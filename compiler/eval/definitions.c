@@ -13,6 +13,11 @@ bool is_signature(const Node *node) {
     return node->kind == NODE_CALL;
 }
 
+bool defines_function(const Node *node) {
+    return (node->kind == NODE_FUNCTION && node->count == 2) ||
+           (node->kind == NODE_ASSIGN && is_signature(node->args[0]));
+}
+
 Value *eval_type(Evaluator *ev, Node *node) {
     Value *type = eval_value(ev, node);
     if (!is_type(type))
@@ -128,6 +133,7 @@ Value *define_function(Evaluator *ev, Node *node, const Kernel *kernel) {
     method->takes_callee = owner->kind != VALUE_FUNCTION;
     Function *function = method->takes_callee ? ev->invoke : owner->function;
     method->name = method->takes_callee ? quote(ev, method->call->args[0]) : function->name;
+    method->function = function;
     read_parameters(ev, method);
     bool is_global = method->call->kind == NODE_CALL && !method->scope->parent;
     if (is_global && is_users(node)) {

@@ -6,6 +6,7 @@
 
 /* Whether the left side of an `=` makes it a function's definition. */
 bool is_signature(const Node *node);
+bool defines_function(const Node *node);
 
 /* Returns the function, whose last method is the new one. */
 Value *define_function(Evaluator *ev, Node *node, const Kernel *kernel);

@@ -8,6 +8,7 @@
 #include "eval/modules.h"
 #include "eval/outline.h"
 #include "eval/scopes.h"
+#include "eval/sift.h"
 #include "eval/trees.h"
 #include "eval/types.h"
 #include "eval/values.h"
@@ -54,8 +55,11 @@ static void load_base(Evaluator *ev) {
 
 static Value *run_file(Evaluator *ev, void *source) {
     load_base(ev);
-    ev->is_passing_over = ev->options->kernels_only;
+    if (ev->options->kernels_only)
+        begin_sifting(ev);
     run_source(ev, ev->main, source);
+    if (ev->options->kernels_only)
+        end_sifting(ev);
     return NULL;
 }
 

@@ -1,31 +1,33 @@
 #include "eval/exports.h"
 
 #include "eval/calls.h"
-#include "eval/errors.h"
+#include "eval/export_names.h"
 #include "eval/expressions.h"
 #include "eval/inference.h"
 #include "eval/kernels.h"
 #include "eval/outline.h"
+#include "eval/sift.h"
 #include "eval/templates.h"
 #include "eval/values.h"
 
-#include <ctype.h>
+#include <string.h>
 
-/* One method with one set of argument types. */
+enum { MOST_REFINEMENTS = 2000 };
+
+/* A variant while it is being built. */
 typedef struct Entry {
     Method *method;
     Value *called_with; /* a template, or NULL to infer */
     Inference *inference;
     Values arguments;
     bool is_ranged;
+    int array_rank; /* the highest among its arguments, or 0 if a launch finds no array there */
     IrFunction *built;
-    IrExport export;
 } Entry;
 
-typedef LIST(Entry) Entries;
-
 void remember_arguments(Evaluator *ev, Method *method, const Args *args) {
-    if (!ev->options->wants_exports || ev->top_level == NULL)
+    if (!ev->options->wants_exports || ev->top_level == NULL ||
+        (method->kernel && method->kernel->is_tentative))
         return;
     Value *given = make_tuple(ev, args->values.items, args->values.count);
     for (int i = 0; i < method->called_with.count; i++)
@@ -35,9 +37,11 @@ void remember_arguments(Evaluator *ev, Method *method, const Args *args) {
     PUSH(ev->arena, method->called_with, make_template(ev, given, SLOTS_FOR_VARIABLES));
 }
 
-static Args make_arguments(Evaluator *ev, Entry *entry) {
-    if (!entry->called_with)
+static Args arguments_of(Evaluator *ev, Entry *entry) {
+    if (!entry->called_with) {
+        entry->inference = entry->inference ? entry->inference : inference_new(ev, entry->method);
         return guessed_arguments(ev, entry->inference);
+    }
     Args args = {0};
     for (int i = 0; i < entry->called_with->count; i++) {
         int last = entry->method->parameters.count - 1;
@@ -74,6 +78,19 @@ static void set_host_results(Evaluator *ev, Value *result) {
             fail(ev, "C cannot take a string as a result");
 }
 
+static void launch_entry(Evaluator *ev, Entry *entry, const Choice *choice, const Args *args,
+                         Value *extent) {
+    const IrStmt *end = launch(ev, choice, args, extent)->body->last;
+    entry->array_rank =
+        CALL_BASE(ev, "_reach", make_tuple(ev, args->values.items, args->values.count))->count;
+    if (entry->inference && guessed_annotations(ev, entry->inference) && end &&
+        end->kind == IR_FAIL) {
+        ev->place.where = end->site.span;
+        ev->place.in_stdlib = false;
+        fail(ev, "`%s` would always stop here with an error", entry->method->name);
+    }
+}
+
 static Value *build_entry(Evaluator *ev, void *data) {
     Entry *entry = data;
     Method *method = entry->method;
@@ -81,27 +98,24 @@ static Value *build_entry(Evaluator *ev, void *data) {
     activate(ev, entry->built, NULL);
     blame(ev, method->call);
     prepare_signature(ev, method);
-    if (!entry->called_with && !entry->inference)
-        entry->inference = inference_new(ev, method,
-                                         method->kernel && method->kernel->rank > ev->dimensions
-                                             ? method->kernel->rank
-                                             : ev->dimensions);
     Value *extent =
         entry->is_ranged ? make_ranges(ev, method->kernel->rank) : make_tuple(ev, NULL, 0);
-    Args args = make_arguments(ev, entry);
+    Args args = arguments_of(ev, entry);
     entry->arguments = args.values;
     Choice choice = choose_own_method(ev, method, &args);
     if (method->kernel) {
-        launch(ev, &choice, &args, extent);
-        return NULL;
+        launch_entry(ev, entry, &choice, &args, extent);
+    } else {
+        Value *result = method->must_inline ? NULL : call_outlined(ev, &choice, &args);
+        set_host_results(ev, result ? result : run_method(ev, &choice, &args, NULL));
     }
-    Value *result = method->must_inline ? NULL : call_outlined(ev, &choice, &args);
-    set_host_results(ev, result ? result : run_method(ev, &choice, &args, NULL));
+    if (entry->inference)
+        finish_inference(ev, entry->inference);
     return NULL;
 }
 
 static Outcome build_refining(Evaluator *ev, Entry *entry) {
-    for (;;) {
+    for (int i = 0; i < MOST_REFINEMENTS; i++) {
         Checkpoint start = checkpoint(ev);
         Outcome outcome = attempt(ev, (Task){build_entry, entry}, NULL);
         ev->inference = NULL;
@@ -109,6 +123,17 @@ static Outcome build_refining(Evaluator *ev, Entry *entry) {
             return outcome == DIVERGED ? COMPLETED : outcome;
         go_back(ev, &start);
     }
+    report_error(ev->workspace, entry->method->call->span,
+                 "the uses of the parameters of `%s` contradict each other", entry->method->name);
+    return FAILED;
+}
+
+static bool ends_line(const char *text) {
+    return *text && text[strlen(text) - 1] == '\n';
+}
+
+static const char *guesses_of(Evaluator *ev, const Entry *entry) {
+    return entry->inference ? guessed_annotations(ev, entry->inference) : NULL;
 }
 
 /* A file of kernels is there to be exported, so it must be. A program only loses an export. */
@@ -116,20 +141,19 @@ static void explain_failure(Evaluator *ev, const Entry *entry, Outcome outcome,
                             const Checkpoint *start) {
     const Method *method = entry->method;
     Span span = method->call->span;
-    bool is_guessed = entry->inference && has_guesses(entry->inference);
+    const char *guesses = guesses_of(ev, entry);
     const char *cause = outcome == NEEDS_PROGRAM
                             ? "it uses a global that only has a value while the program runs"
                             : first_error_since(ev, start);
-    bool is_certain = !entry->called_with && (!is_guessed || (method->kernel && !ev->ir->main));
+    bool is_certain = !entry->called_with && (!guesses || (method->kernel && !ev->ir->main));
     if (ev->options->kernels_only || (is_certain && outcome != NEEDS_PROGRAM)) {
         if (outcome == NEEDS_PROGRAM)
             report_error(ev->workspace, span,
                          "`%s` cannot be exported: %s; pass that as an argument", method->name,
                          cause);
-        else if (is_guessed)
+        else if (guesses)
             report_note(ev->workspace, span,
-                        "its types were inferred as `%s`; annotate those that are wrong",
-                        guessed_signature(ev, entry->inference));
+                        "these types were inferred; annotate any that is wrong: `%s`", guesses);
         return;
     }
     go_back(ev, start);
@@ -138,88 +162,54 @@ static void explain_failure(Evaluator *ev, const Entry *entry, Outcome outcome,
                        method->name, cause);
 }
 
-static void add_entry(Evaluator *ev, Entries *entries, Method *method, Value *called_with) {
+/* Returns the highest rank of the arrays, or -1 after a failure. */
+static int add_variant(Evaluator *ev, Variants *variants, Method *method, Value *called_with) {
     Entry entry = {method, called_with, .is_ranged = method->kernel};
-    entry.export = (IrExport){.name = method->name, .doc = method->doc, .span = method->call->span};
+    IrExport export = {.name = method->name, .doc = method->doc, .span = method->call->span};
     Checkpoint start = checkpoint(ev);
     Outcome outcome = build_refining(ev, &entry);
     if (outcome == COMPLETED && entry.is_ranged) {
-        entry.export.ranged = entry.built;
-        entry.export.rank = method->kernel->rank;
+        export.ranged = entry.built;
+        export.rank = method->kernel->rank;
         entry.is_ranged = false;
-        outcome = build_refining(ev, &entry);
+        entry.built = NULL;
+        outcome = entry.array_rank ? build_refining(ev, &entry) : outcome;
     }
-    entry.export.function = entry.built;
-    if (outcome == COMPLETED)
-        PUSH(ev->arena, *entries, entry);
-    else
+    if (outcome != COMPLETED) {
         explain_failure(ev, &entry, outcome, &start);
-}
-
-static void add_type_tag(Evaluator *ev, Text *text, Value *value) {
-    if (value->kind == VALUE_LEAF) {
-        text_add(text, ir_scalars[value->ir->type.scalar].name);
-        if (is_array(value))
-            text_printf(text, "x%s", spell(ev, value->type->items[1]));
-        return;
+        return -1;
     }
-    for (const char *c = spell(ev, value->kind == VALUE_RECORD ? value->type : value); *c; c++)
-        if (isalnum((unsigned char)*c))
-            text_append(text, c, 1);
+    export.function = entry.built;
+    const char *guesses = guesses_of(ev, &entry);
+    if (guesses)
+        export.doc =
+            format_text(ev->arena, "%s%sInferred from use: %s.", method->doc ? method->doc : "",
+                        !method->doc             ? ""
+                        : ends_line(method->doc) ? "\n"
+                                                 : "\n\n",
+                        guesses);
+    PUSH(ev->arena, *variants, ((Variant){method, entry.arguments, export}));
+    return entry.array_rank;
 }
 
-/* The types of the parameters in which the methods differ. */
-static const char *suffix_of(Evaluator *ev, const Entries *entries, const Entry *entry) {
-    Text text = {.arena = ev->arena};
-    for (int i = 0; i < entry->arguments.count; i++) {
-        bool differs = false;
-        for (int k = 0; k < entries->count; k++) {
-            const Values *others = &entries->items[k].arguments;
-            differs |= i >= others->count ||
-                       type_of(ev, others->items[i]) != type_of(ev, entry->arguments.items[i]);
-        }
-        if (differs) {
-            text_add(&text, text.length ? "_" : "");
-            add_type_tag(ev, &text, entry->arguments.items[i]);
-        }
-    }
-    return text.length ? text_string(&text) : NULL;
+static bool replaces(Evaluator *ev, Method *later, Method *method) {
+    return later->body != method->body && later->parameters.count == method->parameters.count &&
+           is_ready(ev, method) && is_ready(ev, later) && is_as_specific(ev, method, later) &&
+           is_as_specific(ev, later, method);
 }
 
-static bool is_replaced(Evaluator *ev, const Function *function, int position) {
-    Method *method = function->methods.items[position];
-    for (int i = position + 1; i < function->methods.count; i++) {
-        Method *later = function->methods.items[i];
-        if (later->body != method->body && later->parameters.count == method->parameters.count &&
-            is_ready(ev, method) && is_ready(ev, later) && is_as_specific(ev, method, later) &&
-            is_as_specific(ev, later, method))
+static bool is_replaced(Evaluator *ev, const Function *function, Method *method) {
+    for (int i = function->methods.count - 1; function->methods.items[i] != method; i--)
+        if (replaces(ev, function->methods.items[i], method))
             return true;
-    }
     return false;
 }
 
-static void export_function(Evaluator *ev, const Function *function) {
-    Entries entries = {0};
-    for (int i = 0; i < function->methods.count; i++) {
-        Method *method = function->methods.items[i];
-        bool is_helper = !method->kernel && method->is_helper && !method->called_with.count;
-        if (method->span.source->is_stdlib || is_helper ||
-            (!method->kernel && ev->options->kernels_only) || is_replaced(ev, function, i))
-            continue;
-        for (int k = 0; k < method->called_with.count; k++)
-            add_entry(ev, &entries, method, method->called_with.items[k]);
-        if (!method->called_with.count)
-            add_entry(ev, &entries, method, NULL);
-    }
-    Map taken = {0};
-    for (int i = 0; i < entries.count; i++) {
-        IrExport export = entries.items[i].export;
-        export.suffix = suffix_of(ev, &entries, &entries.items[i]);
-        Name key = intern(ev->workspace, export.suffix ? export.suffix : "");
-        if (!map_get(&taken, key))
-            PUSH(ev->arena, ev->ir->exports, export);
-        map_put(ev->arena, &taken, key, (void *)key);
-    }
+static void export_method(Evaluator *ev, Variants *variants, Method *method) {
+    for (int i = 0; i < method->called_with.count; i++)
+        add_variant(ev, variants, method, method->called_with.items[i]);
+    if (!method->called_with.count)
+        add_variant(ev, variants, method, NULL);
 }
 
 static bool has_kernel(const Function *function) {
@@ -229,11 +219,18 @@ static bool has_kernel(const Function *function) {
     return false;
 }
 
+static void export_function(Evaluator *ev, Variants *variants, const Function *function) {
+    for (int i = 0; i < function->methods.count; i++) {
+        Method *method = function->methods.items[i];
+        bool is_helper = !method->kernel && method->is_helper && !method->called_with.count;
+        if (!method->span.source->is_stdlib && !is_helper && !is_replaced(ev, function, method))
+            export_method(ev, variants, method);
+    }
+}
+
 /* Kernels go first, as they show which functions are only their helpers. */
-void export_definitions(Evaluator *ev) {
+static void export_functions(Evaluator *ev, Variants *variants) {
     Map done = {0};
-    ev->top_level = NULL;
-    ev->is_passing_over = false;
     for (int kernels = 1; kernels >= 0; kernels--)
         for (int i = 0; i < ev->definitions.count; i++) {
             Function *function = ev->definitions.items[i]->function;
@@ -242,6 +239,75 @@ void export_definitions(Evaluator *ev) {
             if (map_get(&done, function) || extends_library || has_kernel(function) != kernels)
                 continue;
             map_put(ev->arena, &done, function, function);
-            export_function(ev, function);
+            export_function(ev, variants, function);
         }
+}
+
+/* Exports a kernel for each rank that its body allows, and returns those ranks as bits. One that
+ * only works by taking its subscript for a linear index comes last. If none works, the errors are
+ * those of the one with the fewest. */
+static unsigned export_for_any_rank(Evaluator *ev, Variants *variants, Method *const *twins) {
+    Variants built = {0};
+    unsigned working = 0, natural = 0;
+    int nearest = 0, fewest = 0;
+    for (int rank = 1; rank <= MOST_DIMENSIONS; rank++) {
+        Checkpoint start = checkpoint(ev);
+        int errors = error_count(ev->workspace);
+        int array_rank = add_variant(ev, &built, twins[rank - 1], NULL);
+        errors = error_count(ev->workspace) - errors;
+        working |= (unsigned)(array_rank >= 0) << rank;
+        natural |= (unsigned)(array_rank == rank) << rank;
+        if (nearest < 2 ? !nearest || errors <= fewest : errors < fewest)
+            nearest = rank, fewest = errors;
+        if (array_rank < 0)
+            go_back(ev, &start);
+    }
+    if (!working)
+        add_variant(ev, &built, twins[nearest - 1], NULL);
+    working = natural ? natural : working;
+    for (int i = 0; i < built.count; i++)
+        if (working >> built.items[i].export.rank & 1)
+            PUSH(ev->arena, *variants, built.items[i]);
+    return working;
+}
+
+static bool takes_rank_from_macros(const Method *method) {
+    return method->kernel->is_tentative && !method->kernel->indices.count;
+}
+
+/* A file has one module of finite differences, so what its kernels' macros agree on decides. */
+static void export_kernels(Evaluator *ev, Variants *variants) {
+    unsigned agreed = ~0U;
+    for (int i = 0; i < ev->kernels.count; i++)
+        forget_unknown_types(ev, ev->kernels.items[i]);
+    for (int i = 0; i < ev->kernels.count; i++) {
+        Method *method = ev->kernels.items[i];
+        bool is_tentative = method->kernel->is_tentative;
+        if ((is_tentative && method->kernel->rank > 1) || is_replaced(ev, method->function, method))
+            continue;
+        if (!is_tentative) {
+            export_method(ev, variants, method);
+            continue;
+        }
+        unsigned ranks = export_for_any_rank(ev, variants, &ev->kernels.items[i]);
+        agreed &= takes_rank_from_macros(method) ? ranks : ~0U;
+    }
+    int kept = 0;
+    for (int i = 0; i < variants->count; i++)
+        if (!agreed || !takes_rank_from_macros(variants->items[i].method) ||
+            agreed >> variants->items[i].export.rank & 1)
+            variants->items[kept++] = variants->items[i];
+    variants->count = kept;
+    if (!ev->kernels.count)
+        report_warning(ev->workspace, ev->place.where, "this file has no kernel to export");
+}
+
+void export_definitions(Evaluator *ev) {
+    Variants variants = {0};
+    ev->top_level = NULL;
+    if (ev->options->kernels_only)
+        export_kernels(ev, &variants);
+    else
+        export_functions(ev, &variants);
+    add_exports(ev, &variants);
 }

@@ -12,6 +12,7 @@
 #include "eval/macros.h"
 #include "eval/modules.h"
 #include "eval/scopes.h"
+#include "eval/sift.h"
 #include "eval/stencils.h"
 #include "eval/trees.h"
 #include "eval/types.h"
@@ -115,29 +116,14 @@ static void spoil_variable(Evaluator *ev, const Node *name, void *reason) {
         write_binding(ev, binding, make_refused(ev, reason));
 }
 
-/* Host code may use anything at all, so its errors wait until a kernel needs what it defines. */
-static Value *pass_over(Evaluator *ev, Node *node) {
-    Checkpoint start = checkpoint(ev);
-    Outcome outcome = attempt(ev, execute_task(node), NULL);
-    if (ev->insists)
-        unwind(ev, ABORTED);
-    if (outcome == COMPLETED) {
-        ev->workspace->diagnostics.count = start.diagnostics;
-        return ev->nothing;
-    }
-    const char *reason =
-        format_text(ev->arena, "has no value at compile time: %s", first_error_since(ev, &start));
-    go_back(ev, &start);
-    each_assigned_name(ev, node, spoil_variable, (void *)reason);
-    return ev->nothing;
-}
-
 /* What the statement would have assigned is spoilt, so that its uses stay quiet. */
 static Value *recover(Evaluator *ev, Node *node, bool is_wanted) {
     if (!is_users(node) || ev->place.at_compile_time)
         return visit(ev, node, is_wanted);
-    if (ev->is_passing_over && !ev->place.scope->parent)
-        return pass_over(ev, node);
+    if (ev->is_passing_over && !ev->place.scope->parent && !is_wanted) {
+        sift_statement(ev, node);
+        return ev->nothing;
+    }
     Value *value = NULL;
     Outcome outcome = attempt(ev, is_wanted ? eval_task(node) : execute_task(node), &value);
     if (outcome == COMPLETED)
@@ -209,10 +195,9 @@ static Value *eval_chain(Evaluator *ev, void *data) {
 }
 
 void spread(Evaluator *ev, Value *collection, Values *items) {
-    if (!is_tuple(ev, collection)) {
-        infer_tuple(ev, collection, 0);
+    infer_tuple(ev, collection, 0);
+    if (!is_tuple(ev, collection))
         collection = usable(ev, CALL_BASE(ev, "_spread", collection));
-    }
     for (int i = 0; i < collection->count; i++)
         PUSH(ev->arena, *items, collection->items[i]);
 }

@@ -5,6 +5,7 @@
 #include "eval/arrays.h"
 #include "eval/definitions.h"
 #include "eval/expressions.h"
+#include "eval/macros.h"
 #include "eval/scopes.h"
 #include "eval/trees.h"
 #include "eval/values.h"
@@ -162,7 +163,9 @@ static Value *form_line(Evaluator *ev, Node *call) {
 }
 
 const FormEntry base_forms[] = {
-    {"@static", form_static},  {"@views", form_views},          {"@view", form_view},
-    {"@__dot__", form_dots},   {"@isdefined", form_is_defined}, {"@__FILE__", form_file},
-    {"@__DIR__", form_folder}, {"@__LINE__", form_line},        {0},
+    {"@static", form_static}, {"@generated", form_generated},
+    {"@views", form_views},   {"@view", form_view},
+    {"@__dot__", form_dots},  {"@isdefined", form_is_defined},
+    {"@__FILE__", form_file}, {"@__DIR__", form_folder},
+    {"@__LINE__", form_line}, {0},
 };

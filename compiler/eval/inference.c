@@ -1,440 +1,566 @@
 #include "eval/inference.h"
 
+#include "eval/arguments.h"
 #include "eval/calls.h"
-#include "eval/definitions.h"
 #include "eval/errors.h"
-#include "eval/outline.h"
-#include "eval/scopes.h"
 #include "eval/values.h"
 
+#include <math.h>
 #include <string.h>
 
-enum { MOST_PARTS = 64, DEEPEST_GUESS = 8 };
-
-typedef struct Guess {
-    enum { OPEN, FIXED, ARRAY, TUPLE, RECORD, STRUCT } shape;
-    Value *type;  /* of a FIXED or STRUCT guess */
-    bool is_free; /* no annotation constrains it */
-    int rank;
-    enum { RANK_ASSUMED, RANK_AT_LEAST, RANK_EXACT } certainty;
-    struct Guess *parent;
-    LIST(struct Guess *) parts; /* of an array, its element */
-    LIST(Name) names;
-} Guess;
+enum { DEEPEST_PATTERN = 6 };
 
 struct Inference {
-    const Method *method;
-    int dimensions;
-    bool has_guesses;
-    Guess root;
-    Activation *activation; /* whose parameters `leaves` describes */
-    LIST(Guess *) leaves;
-    Values arguments;
+    Guesses *guesses;
+    Arguments arguments;
 };
 
-static void constrain(Evaluator *ev, Guess *guess, Value *pattern);
-
-static Guess *add_part(Evaluator *ev, Guess *whole, Name name, Value *pattern) {
-    int depth = 0;
-    for (const Guess *outer = whole; outer; outer = outer->parent)
-        depth++;
-    if (depth > DEEPEST_GUESS)
-        fail(ev, "the types of the parameters nest too deeply to infer");
-    Guess *part = NEW(ev->arena, Guess);
-    *part = (Guess){.parent = whole, .is_free = true};
-    PUSH(ev->arena, whole->parts, part);
-    PUSH(ev->arena, whole->names, name);
-    constrain(ev, part, pattern ? pattern : ev->types.any);
-    return part;
-}
-
-static void reshape(Guess *guess, int shape) {
-    guess->shape = shape;
-    guess->parts.count = guess->names.count = 0;
-}
-
-static void make_array(Evaluator *ev, Guess *guess, Value *element, int rank, int certainty) {
-    reshape(guess, ARRAY);
-    guess->rank = rank < 1 ? 1 : rank > IR_MAX_RANK ? IR_MAX_RANK : rank;
-    guess->certainty = certainty;
-    add_part(ev, guess, NULL, element)->is_free = false;
-}
-
-static void constrain_tuple(Evaluator *ev, Guess *guess, Value *pattern) {
-    reshape(guess, TUPLE);
-    for (int i = 0; i < pattern->count; i++) {
-        Value *item = pattern->items[i];
-        guess->is_free = is_vararg(ev, item);
-        guess->type = guess->is_free && item->count ? item->items[0] : NULL;
-        for (int k = 0; k < (guess->is_free ? ev->inference->dimensions : 1); k++)
-            add_part(ev, guess, NULL, guess->is_free ? guess->type : item);
-    }
-}
-
-/* They are named as they are used. There is at least one, as a leaf to know the record by. */
-static void add_unnamed_fields(Evaluator *ev, Guess *guess, Value *members) {
-    while (members->kind == VALUE_TYPE_VARIABLE)
-        members = members->items[0];
-    guess->type = NULL;
-    for (int i = 0; members->kind == VALUE_TYPE && i < members->count; i++) {
-        Value *item = members->items[i];
-        guess->type = !is_vararg(ev, item) ? item : item->count ? item->items[0] : NULL;
-        add_part(ev, guess, NULL, guess->type);
-    }
-    if (!guess->parts.count)
-        add_part(ev, guess, NULL, NULL);
-}
-
-static void constrain_struct(Evaluator *ev, Guess *guess, Value *pattern) {
-    const Family *family = pattern->family;
-    reshape(guess, STRUCT);
-    guess->type = pattern;
-    for (int i = 0; i < family->fields.count; i++)
-        add_part(ev, guess, family->fields.items[i], field_type(ev, pattern, i));
-}
-
-static void constrain_array(Evaluator *ev, Guess *guess, Value *pattern) {
-    bool has_rank = pattern->count > 1 && is_constant(pattern->items[1]);
-    make_array(ev, guess, pattern->count ? pattern->items[0] : NULL,
-               has_rank ? (int)pattern->items[1]->ir->integer : ev->inference->dimensions,
-               has_rank ? RANK_EXACT : RANK_ASSUMED);
-}
-
-static void constrain(Evaluator *ev, Guess *guess, Value *pattern) {
-    const Types *types = &ev->types;
-    Value *number =
-        ev->inference->method->kernel ? ev->inference->method->kernel->number_type : NULL;
-    number = number ? number : types->scalars[IR_F64];
-    while (is_type(pattern) && (pattern->kind != VALUE_TYPE ||
-                                (pattern->family == types->union_of->family && pattern->count)))
-        pattern = pattern->items[pattern->kind == VALUE_WHERE];
-    guess->is_free = pattern == types->any || !is_type(pattern);
-    guess->shape = FIXED;
-    guess->type = pattern;
-    if (guess->is_free || (pattern != number && is_subtype(ev, number, pattern))) {
-        guess->shape = OPEN;
-        guess->type = number;
-    } else if (is_subtype(ev, types->scalars[IR_I64], pattern)) {
-        guess->type = types->scalars[IR_I64];
-    } else if (is_subtype(ev, types->scalars[IR_STRING], pattern)) {
-        guess->type = types->scalars[IR_STRING];
-    } else if (pattern->family == types->array->family ||
-               pattern->family == types->abstract_array->family) {
-        constrain_array(ev, guess, pattern);
-    } else if (pattern->family == types->tuple->family) {
-        constrain_tuple(ev, guess, pattern);
-    } else if (pattern->family == types->named_tuple->family) {
-        reshape(guess, RECORD);
-        guess->is_free = !pattern->count || !is_tuple(ev, pattern->items[0]);
-        for (int i = 0; !guess->is_free && i < pattern->items[0]->count; i++) {
-            const Value *items = pattern->count > 1 ? pattern->items[1] : NULL;
-            bool is_typed =
-                items && items->kind == VALUE_TYPE && items->count == pattern->items[0]->count;
-            add_part(ev, guess, known_text(ev, pattern->items[0]->items[i], "a field's name"),
-                     is_typed && !is_vararg(ev, items->items[i]) ? items->items[i] : NULL);
-        }
-        if (guess->is_free)
-            add_unnamed_fields(ev, guess, pattern->count > 1 ? pattern->items[1] : types->tuple);
-    } else if (pattern->family->is_struct) {
-        constrain_struct(ev, guess, pattern);
-    }
-    ev->inference->has_guesses |=
-        guess->shape == OPEN || (guess->shape == ARRAY && guess->certainty != RANK_EXACT);
-}
-
-Inference *inference_new(Evaluator *ev, const Method *method, int dimensions) {
-    Inference *inference = ev->inference = NEW(ev->arena, Inference);
-    *inference = (Inference){.method = method, .dimensions = dimensions ? dimensions : 1};
-    for (int i = 0; i < method->parameters.count; i++) {
-        const Parameter *parameter = &method->parameters.items[i];
-        Name name = parameter->target && parameter->target->kind == NODE_NAME
-                        ? parameter->target->name
-                        : "unused";
-        if (!parameter->is_splat)
-            add_part(ev, &inference->root, name, parameter->type);
-    }
-    return inference;
-}
-
-static Value *new_leaf(Evaluator *ev, Guess *guess, Value *type, IrType ir, const char *name) {
-    PUSH(ev->arena, ev->inference->leaves, guess);
-    return make_leaf(ev, type, add_parameter(ev, ir, name, NULL));
-}
-
-static _Noreturn void fail_to_infer(Evaluator *ev, const char *name, Value *type) {
-    fail(ev,
-         "C cannot pass `%s`, of the type `%s`; annotate it with a concrete type, such as "
-         "`%s::Data.Number`",
-         name, spell(ev, type), name);
-}
-
-/* The library knows how an array of this element is stored. */
-static Value *realize_array(Evaluator *ev, Guess *guess, const char *name) {
-    Value *element = guess->parts.items[0]->type;
-    if (!element ||
-        (element->family->is_struct && element->count < element->family->variables.count))
-        fail_to_infer(ev, name, element ? element : ev->types.array);
-    if (element->family->is_abstract)
-        fail(ev,
-             "C cannot pass `%s` unless its elements' type is known; for cells, write for instance "
-             "`%s::Array{SVector{3,Float64},2}`",
-             name, name);
-    Value *type = array_type(ev, element, guess->rank),
-          *storage = CALL_BASE(ev, "_storage_type", type);
-    IrType ir = {storage->items[0]->family->scalar, (int)storage->items[1]->ir->integer};
-    if (ir.rank > IR_MAX_RANK)
-        fail_to_infer(ev, name, type);
-    return new_leaf(ev, guess, type, ir, name);
-}
-
-static Value *realize_struct(Evaluator *ev, const Guess *guess, Value **parts, const char *name) {
-    Family *family = guess->type->family;
-    Solution solution = {0};
-    Value **parameters = NEW_ARRAY(ev->arena, Value *, family->variables.count);
-    for (int i = 0; i < family->fields.count; i++)
-        matches(ev, type_of(ev, parts[i]), family->field_types.items[i], &solution);
-    for (int i = 0; i < family->variables.count; i++) {
-        bool is_given =
-            i < guess->type->count && guess->type->items[i]->kind != VALUE_TYPE_VARIABLE;
-        parameters[i] =
-            is_given ? guess->type->items[i] : solved(&solution, family->variables.items[i]);
-        if (!parameters[i])
-            fail_to_infer(ev, name, guess->type);
-    }
-    return make_struct(ev, make_type(ev, family, parameters, family->variables.count), parts);
-}
-
-static Value *realize(Evaluator *ev, Guess *guess, const char *name) {
-    if (guess->shape == ARRAY)
-        return realize_array(ev, guess, name);
-    if (guess->shape == OPEN || guess->shape == FIXED) {
-        IrScalar scalar = guess->type->family->scalar;
-        if (guess->type == ev->types.nothing)
-            return ev->nothing;
-        if (scalar > IR_STRING || guess->type == ev->types.symbol)
-            fail_to_infer(ev, name, guess->type);
-        return new_leaf(ev, guess, guess->type, (IrType){scalar, 0}, name);
-    }
-    Value **parts = NEW_ARRAY(ev->arena, Value *, guess->parts.count);
-    Value *record = NULL;
-    for (int i = 0; i < guess->parts.count; i++) {
-        Name field = guess->names.items[i];
-        parts[i] = realize(ev, guess->parts.items[i],
-                           field ? format_text(ev->arena, "%s_%s", name, field)
-                                 : format_text(ev->arena, "%s_%d", name, i + 1));
-        if (guess->shape != RECORD)
-            continue;
-        field = field ? field : intern(ev->workspace, format_text(ev->arena, "unused_%d", i + 1));
-        record = with_field(ev, record, field, parts[i]);
-    }
-    if (guess->shape == STRUCT)
-        return realize_struct(ev, guess, parts, name);
-    return record ? record : make_tuple(ev, parts, guess->parts.count);
+Inference *inference_new(Evaluator *ev, const Method *method) {
+    Inference inference = {.guesses = guesses_new(ev, method)};
+    return arena_copy(ev->arena, &inference, sizeof inference);
 }
 
 Args guessed_arguments(Evaluator *ev, Inference *inference) {
+    make_arguments(inference->guesses, &inference->arguments);
     ev->inference = inference;
-    inference->activation = ev->place.activation;
-    inference->leaves.count = 0;
-    for (int i = 0; i < ev->place.activation->function->params.count; i++)
-        PUSH(ev->arena, inference->leaves, NULL);
-    inference->arguments = (Values){0};
-    for (int i = 0; i < inference->root.parts.count; i++)
-        PUSH(ev->arena, inference->arguments,
-             realize(ev, inference->root.parts.items[i], inference->root.names.items[i]));
-    return (Args){.values = inference->arguments};
+    return inference->arguments.args;
 }
 
-bool has_guesses(const Inference *inference) {
-    return inference->has_guesses;
-}
-
-const char *guessed_signature(Evaluator *ev, const Inference *inference) {
+const char *guessed_annotations(Evaluator *ev, const Inference *inference) {
     Text text = {.arena = ev->arena};
-    text_printf(&text, "%s(", inference->method->name);
-    for (int i = 0; i < inference->arguments.count; i++)
-        text_printf(&text, "%s%s::%s", i ? ", " : "", inference->root.names.items[i],
-                    spell(ev, type_of(ev, inference->arguments.items[i])));
-    text_add(&text, ")");
-    return text_string(&text);
-}
-
-/* Follows a parameter out through the calls that passed it on. */
-static Guess *guess_of_leaf(const Evaluator *ev, const IrValue *leaf) {
-    if (leaf->op == IR_RESULT && leaf->anchor->kind == IR_LOAD) {
-        const Guess *array = guess_of_leaf(ev, leaf->anchor->operands.items[0]);
-        return array && array->shape == ARRAY ? array->parts.items[0] : NULL;
+    for (int i = 0; i < inference->arguments.roots.count; i++) {
+        const Part *root = inference->arguments.roots.items[i];
+        const Parameter *parameter = guessed_parameter(inference->guesses, i);
+        if (parameter->type != root->type && root->guess->shape != GUESS_CONSTANT &&
+            !(parameter->is_splat && !root->parts.count))
+            text_printf(&text, "%s%s::%s", text.length ? ", " : "", root->name,
+                        spell(ev, root->type));
     }
-    const Activation *activation = ev->place.activation;
-    for (; activation && leaf && leaf->op == IR_PARAM && leaf->integer >= 0;
-         activation = activation->caller) {
-        if (activation == ev->inference->activation)
-            return leaf->integer < ev->inference->leaves.count
-                       ? ev->inference->leaves.items[leaf->integer]
-                       : NULL;
-        leaf = leaf->integer < activation->arguments.count
-                   ? activation->arguments.items[leaf->integer]
-                   : NULL;
+    return text.length ? text_string(&text) : NULL;
+}
+
+/* What a launch does with a kernel's arguments says nothing about them. */
+static bool is_inferring(const Evaluator *ev) {
+    return ev->inference && !(ev->inference->guesses->method->kernel &&
+                              ev->place.activation == ev->inference->arguments.activation);
+}
+
+static Part *part_of(const Evaluator *ev, const Value *value) {
+    return is_inferring(ev) ? part_of_value(&ev->inference->arguments, ev->place.activation, value)
+                            : NULL;
+}
+
+static bool has_shape(const Part *part, Shape shape) {
+    return part && part->guess->shape == shape;
+}
+
+static bool is_open_scalar(const Part *part) {
+    return has_shape(part, GUESS_SCALAR) && part->guess->is_open;
+}
+
+static bool has_changed(Inference *inference) {
+    for (int i = 0; i < inference->arguments.roots.count; i++) {
+        const Part *root = inference->arguments.roots.items[i];
+        if (guessed_type(inference->guesses, root->guess) != root->type)
+            return true;
     }
-    return NULL;
+    return false;
 }
 
-static Guess *guess_of(const Evaluator *ev, const Value *value) {
-    if (!ev->inference)
-        return NULL;
-    if (value->kind == VALUE_LEAF)
-        return guess_of_leaf(ev, value->ir);
-    const Guess *first =
-        value->kind == VALUE_RECORD && value->count ? guess_of(ev, value->items[0]) : NULL;
-    Guess *whole = first ? first->parent : NULL;
-    bool is_whole = whole && whole->parent && whole->shape != ARRAY &&
-                    whole->parts.count == value->count && whole->parts.items[0] == first;
-    return is_whole ? whole : NULL;
+/* Starts again if the edits are sound and change a type. */
+static void conclude(Evaluator *ev) {
+    Guesses *guesses = ev->inference->guesses;
+    if (guesses->edits.count && keep_edits(guesses) && has_changed(ev->inference))
+        unwind(ev, REFINED);
 }
 
-static bool is_open(const Guess *guess) {
-    return guess && guess->shape == OPEN;
+static _Noreturn void ask_for_annotation(Evaluator *ev, const Part *part, const char *use,
+                                         const char *example) {
+    Name name = root_of(part)->name;
+    ev->place.in_stdlib = false;
+    fail(ev, "the type of `%s` cannot be inferred, as %s; annotate it, as in `%s::%s`", name, use,
+         name, example);
 }
 
-static bool can_be_anything(const Guess *guess) {
-    return is_open(guess) && guess->is_free;
+static bool may_be_tuple(const Part *part, Subscripts at_most) {
+    return has_shape(part, GUESS_ARRAY) && part->guess->subscripts <= at_most;
 }
 
-static _Noreturn void fix(Evaluator *ev, Guess *guess, IrScalar scalar) {
-    guess->shape = FIXED;
-    guess->type = ev->types.scalars[scalar];
-    unwind(ev, REFINED);
-}
-
-static void make_integer(Evaluator *ev, const IrValue *value, int depth) {
-    enum { DEEPEST = 6 };
-    if (!ir_is(value->type, IR_FLOAT) || value->op == IR_DIV || depth > DEEPEST)
+/* `p[1]` is an element of a vector, until it has to differ from `p[2]` or be an array itself. */
+static void prefer_tuple_around(Evaluator *ev, const Part *part, Subscripts at_most) {
+    if (!may_be_tuple(part->whole, at_most))
         return;
-    Guess *guess = guess_of_leaf(ev, value);
-    if (is_open(guess))
-        fix(ev, guess, IR_I64);
-    for (int i = 0;
-         i < value->count && (!(ir_ops[value->op].flags & IR_LIBM) || value->op == IR_FMOD); i++)
-        make_integer(ev, value->operands[i], depth + 1);
+    Guesses *guesses = ev->inference->guesses;
+    Guess *whole = part->whole->guess;
+    become_tuple(guesses, whole, whole->subscripts == ALL_CONSTANT ? 0 : guesses->indices);
+    whole->is_open = true;
+    conclude(ev);
+}
+
+/* A search for the parameters that made a value a float. */
+typedef struct Search {
+    Value *type; /* that they are to have */
+    Map seen;
+    const Part *in_vector;
+    bool has_found;
+} Search;
+
+static void retype_sources(Evaluator *ev, Search *search, const IrValue *value);
+
+static void retype_assigned(Evaluator *ev, Search *search, const IrBlock *block,
+                            const IrVariable *variable) {
+    EACH_STMT (stmt, block) {
+        if (stmt->kind == IR_SET && stmt->variable == variable)
+            retype_sources(ev, search, stmt->operands.items[0]);
+        if (stmt->body)
+            retype_assigned(ev, search, stmt->body, variable);
+        if (stmt->otherwise)
+            retype_assigned(ev, search, stmt->otherwise, variable);
+    }
+}
+
+/* Whether the operation would have given an integer if its operands had been integers. */
+static bool keeps_integers(const IrValue *value) {
+    return value->op == IR_FMOD || value->op == IR_COPYSIGN || value->op == IR_RINT ||
+           (value->op != IR_DIV && !(ir_ops[value->op].flags & IR_LIBM));
+}
+
+static void retype_sources(Evaluator *ev, Search *search, const IrValue *value) {
+    if (!ir_is(value->type, IR_FLOAT) || map_get(&search->seen, value))
+        return;
+    map_put(ev->arena, &search->seen, value, search);
+    const Part *part = part_of_leaf(&ev->inference->arguments, ev->place.activation, value);
+    if (is_open_scalar(part)) {
+        become_scalar(ev->inference->guesses, part->guess, search->type);
+        search->in_vector = may_be_tuple(part->whole, ALL_CONSTANT) ? part : search->in_vector;
+    }
+    search->has_found |= part && part->guess->type == search->type;
+    if (value->op == IR_RESULT && value->anchor->kind == IR_GET)
+        retype_assigned(ev, search, ev->place.activation->function->body, value->anchor->variable);
+    if (value->op != IR_SELECT &&
+        (search->type == ev->types.scalars[IR_BOOL] || !keeps_integers(value)))
+        return;
+    if (value->op == IR_RINT && value->operands[0]->op == IR_DIV) /* how floats do `÷` */
+        value = value->operands[0];
+    for (int i = 0; i < value->count; i++)
+        retype_sources(ev, search, value->operands[i]);
+}
+
+static void infer_scalar(Evaluator *ev, const Value *value, IrScalar scalar) {
+    if (!is_inferring(ev) || value->kind != VALUE_LEAF)
+        return;
+    Search search = {.type = ev->types.scalars[scalar]};
+    retype_sources(ev, &search, value->ir);
+    if (search.in_vector) {
+        drop_edits(ev->inference->guesses, 0);
+        prefer_tuple_around(ev, search.in_vector, ALL_CONSTANT);
+    }
+    conclude(ev);
 }
 
 void infer_integer(Evaluator *ev, Value *value) {
-    if (ev->inference && value->kind == VALUE_LEAF)
-        make_integer(ev, value->ir, 0);
+    infer_scalar(ev, value, IR_I64);
 }
 
 void infer_bool(Evaluator *ev, Value *value) {
-    Guess *guess = guess_of(ev, value);
-    if (is_open(guess))
-        fix(ev, guess, IR_BOOL);
+    infer_scalar(ev, value, IR_BOOL);
 }
 
-void infer_array(Evaluator *ev, Value *value, int least_rank) {
-    Guess *guess = guess_of(ev, value);
-    int rank = ev->inference && ev->inference->dimensions > least_rank ? ev->inference->dimensions
-                                                                       : least_rank;
-    if (!can_be_anything(guess))
+/* Whether a value is a sum of whole multiples of parameters and integers, as a bound on an index
+ * is, and as `r^2`, `x/dx` and `surface[ix]` are not. */
+static bool is_like_bound(const IrValue *value, int depth) {
+    if (value->op == IR_CONST && ir_is(value->type, IR_FLOAT))
+        return value->real == floor(value->real);
+    if (value->op == IR_CONST || value->op == IR_PARAM || value->op == IR_INDEX ||
+        value->op == IR_EXTENT)
+        return true;
+    bool holds = value->op == IR_ADD || value->op == IR_SUB || value->op == IR_NEG ||
+                 value->op == IR_CONVERT ||
+                 (value->op == IR_MUL &&
+                  (ir_is_const(value->operands[0]) || ir_is_const(value->operands[1])));
+    for (int i = 0; holds && i < value->count; i++)
+        holds = depth < DEEPEST_PATTERN && is_like_bound(value->operands[i], depth + 1);
+    return holds;
+}
+
+static void infer_from_other_side(Evaluator *ev, Value *value, Value *other) {
+    if (is_number(ev, value, IR_FLOAT) && is_number(ev, other, IR_INTEGER) && other->ir->axes &&
+        is_like_bound(other->ir, 0) && is_like_bound(value->ir, 0))
+        infer_integer(ev, value);
+    const Value *super = other->kind == VALUE_RECORD ? other->type->family->super : NULL;
+    bool is_enum = super && !strcmp(super->family->name, "Enum");
+    bool is_text = other->kind == VALUE_LEAF && other->ir->type.scalar == IR_STRING;
+    const Part *part = is_enum || is_text ? part_of(ev, value) : NULL;
+    if (!is_open_scalar(part))
         return;
-    make_array(ev, guess, NULL, rank, RANK_ASSUMED);
-    unwind(ev, REFINED);
+    Guesses *guesses = ev->inference->guesses;
+    if ((is_text && guesses->method->kernel) || !narrow(guesses, part->guess, other->type))
+        ask_for_annotation(ev, part, "C cannot pass the text that it is compared with", "AnEnum");
+    conclude(ev);
+}
+
+void infer_compared(Evaluator *ev, Value *a, Value *b) {
+    if (!is_inferring(ev))
+        return;
+    infer_from_other_side(ev, a, b);
+    infer_from_other_side(ev, b, a);
+}
+
+static bool is_in_element(const Part *part) {
+    for (; part->whole; part = part->whole)
+        if (has_shape(part->whole, GUESS_ARRAY))
+            return true;
+    return false;
+}
+
+static _Noreturn void ask_for_cell(Evaluator *ev, const Part *cell) {
+    const char *type = format_text(ev->arena, "SVector{3,%s}",
+                                   spell(ev, cell->parts.items[0]->parts.items[0]->type));
+    ask_for_annotation(ev, cell, "the size of a cell is not known",
+                       is_in_element(cell) ? format_text(ev->arena, "Array{%s}", type) : type);
+}
+
+static bool is_open_cell(const Part *part) {
+    return has_shape(part, GUESS_CELL) && part->guess->parts.items[0]->is_open;
+}
+
+static void require_sized_cells(Evaluator *ev, const Part *part) {
+    if (is_open_cell(part) && part->parts.items[0]->parts.count == 1)
+        ask_for_cell(ev, part);
+    for (int i = 0; i < part->parts.count; i++)
+        require_sized_cells(ev, part->parts.items[i]);
+}
+
+void finish_inference(Evaluator *ev, const Inference *inference) {
+    for (int i = 0; i < inference->arguments.roots.count; i++)
+        require_sized_cells(ev, inference->arguments.roots.items[i]);
+}
+
+static void raise_least(Guesses *guesses, Guess *count, int64_t least) {
+    if (count->is_open && least > count->least && least <= MOST_GUESSED_ITEMS)
+        edit(guesses, count)->least = (int)least;
+}
+
+static void lower_usual(Guesses *guesses, Guess *count, int usual) {
+    if (count->is_open && usual < count->usual)
+        edit(guesses, count)->usual = usual;
+}
+
+/* A vector that was taken for a tuple after all turns out to be one, if its items are numbers. */
+static bool may_be_array(const Part *part) {
+    bool holds = has_shape(part, GUESS_TUPLE) && part->guess->is_open;
+    for (int i = 0; holds && i < part->parts.count; i++)
+        holds = has_shape(part->parts.items[i], GUESS_SCALAR);
+    return holds;
+}
+
+/* Returns whether the part is now guessed to be an array. */
+static bool use_as_array(Evaluator *ev, const Part *part, Subscripts subscripts) {
+    Guesses *guesses = ev->inference->guesses;
+    if (has_shape(part, GUESS_SCALAR) && is_in_element(part)) {
+        prefer_tuple_around(ev, part, SAME_AT_ALL_POINTS);
+        if (part->guess->is_open)
+            become_cell(guesses, part->guess);
+        conclude(ev);
+    } else if (has_shape(part, GUESS_SCALAR)) {
+        become_array(guesses, part->guess, subscripts);
+    } else if (may_be_array(part) && !is_in_element(part)) {
+        become_array(guesses, part->guess, ONLY_FOR_ARRAYS);
+    } else if (has_shape(part, GUESS_ARRAY) && subscripts > part->guess->subscripts) {
+        edit(guesses, part->guess)->subscripts = subscripts;
+    }
+    return has_shape(part, GUESS_ARRAY);
+}
+
+/* The library also asks numbers for their sizes, such as those that are subscripts. */
+static const Part *measured_part(const Evaluator *ev, const Value *value) {
+    const Part *part = part_of(ev, value);
+    return has_shape(part, GUESS_SCALAR) && !part->guess->is_open ? NULL : part;
+}
+
+void infer_length(Evaluator *ev, Value *value) {
+    const Part *part = measured_part(ev, value);
+    bool is_new = has_shape(part, GUESS_SCALAR);
+    if (has_shape(part, GUESS_TUPLE)) {
+        infer_tuple(ev, value, 0);
+    } else if (part && use_as_array(ev, part, SAME_AT_ALL_POINTS)) {
+        if (is_new)
+            lower_usual(ev->inference->guesses, part->guess->count, 1);
+        conclude(ev);
+    }
+}
+
+void infer_size(Evaluator *ev, Value *value, int64_t axis) {
+    const Part *part = measured_part(ev, value);
+    if (!part || !use_as_array(ev, part, ONLY_FOR_ARRAYS))
+        return;
+    Guesses *guesses = ev->inference->guesses;
+    if (!axis)
+        lower_usual(guesses, part->guess->count, guesses->indices);
+    else if (axis <= IR_MAX_RANK)
+        raise_least(guesses, part->guess->count, axis);
+    conclude(ev);
+}
+
+/* `nx, ny, nz = size(A)` */
+static void infer_rank_from_extents(Evaluator *ev, const Value *value, int length) {
+    const Value *first = is_tuple(ev, value) && value->count ? value->items[0] : NULL;
+    if (!first || first->kind != VALUE_LEAF || first->ir->op != IR_EXTENT || length > IR_MAX_RANK)
+        return;
+    const Part *array =
+        part_of_leaf(&ev->inference->arguments, ev->place.activation, first->ir->operands[0]);
+    if (has_shape(array, GUESS_ARRAY))
+        raise_least(ev->inference->guesses, array->guess->count, length);
 }
 
 void infer_tuple(Evaluator *ev, Value *value, int length) {
-    Guess *guess = guess_of(ev, value);
-    bool is_short = guess && guess->shape == TUPLE && guess->is_free && guess->parts.count < length;
-    if (!(is_short || can_be_anything(guess)) || length > MOST_PARTS)
+    if (!is_inferring(ev))
         return;
-    if (!is_short) {
-        reshape(guess, TUPLE);
-        guess->type = NULL;
-    }
-    while (guess->parts.count < (length ? length : ev->inference->dimensions))
-        add_part(ev, guess, NULL, guess->type);
-    unwind(ev, REFINED);
+    Guesses *guesses = ev->inference->guesses;
+    const Part *part = part_of(ev, value);
+    if (has_shape(part, GUESS_SCALAR))
+        prefer_tuple_around(ev, part, ALL_CONSTANT);
+    if (has_shape(part, GUESS_SCALAR) && is_in_element(part))
+        use_as_array(ev, part, ONLY_FOR_ARRAYS);
+    if (is_open_cell(part))
+        raise_least(guesses, part->guess->parts.items[0], length);
+    if (has_shape(part, GUESS_SCALAR) || may_be_tuple(part, SAME_AT_ALL_POINTS))
+        become_tuple(guesses, part->guess, 0);
+    Guess *count = has_shape(part, GUESS_TUPLE) ? part->guess->count : NULL;
+    if (!count)
+        infer_rank_from_extents(ev, value, length);
+    else if (length)
+        raise_least(guesses, count, length);
+    else if (count->is_open && !count->usual && !is_in_element(part))
+        edit(guesses, count)->usual = guesses->indices;
+    conclude(ev);
 }
 
-/* One subscript may be a linear index, so more of them overrule it. */
-static void infer_rank(Evaluator *ev, Guess *guess, int count) {
-    if (guess->certainty == RANK_EXACT || count > IR_MAX_RANK || count < 1 ||
-        (count == 1 && guess->certainty == RANK_AT_LEAST))
-        return;
-    bool changes = guess->rank != count;
-    guess->rank = count;
-    guess->certainty = count > 1 ? RANK_EXACT : RANK_AT_LEAST;
-    if (changes)
-        unwind(ev, REFINED);
+static Subscripts kind_of_subscripts(Evaluator *ev, Values subscripts, const Value *stored) {
+    if (stored || subscripts.count != 1 || !is_number(ev, subscripts.items[0], IR_NUMBER) ||
+        subscripts.items[0]->ir->axes)
+        return ONLY_FOR_ARRAYS;
+    const IrValue *only = subscripts.items[0]->ir;
+    if (!ir_is_const(only) || !ir_is(only->type, IR_INTEGER))
+        return SAME_AT_ALL_POINTS;
+    return only->integer >= 1 && only->integer <= MOST_GUESSED_ITEMS ? ALL_CONSTANT
+                                                                     : ONLY_FOR_ARRAYS;
 }
 
-void infer_subscripted(Evaluator *ev, Value *value, Values subscripts, const Value *stored) {
-    Guess *guess = guess_of(ev, value);
-    if (!guess)
-        return;
+static int count_axes(Evaluator *ev, Values subscripts) {
     int count = 0;
     for (int i = 0; i < subscripts.count; i++)
-        count += (int)CALL_BASE(ev, "_axis_count", subscripts.items[i])->ir->integer;
-    bool is_fixed = subscripts.count == 1 && !stored && is_constant(subscripts.items[0]) &&
-                    is_number(ev, subscripts.items[0], IR_INTEGER) &&
-                    subscripts.items[0]->ir->integer >= 1 &&
-                    subscripts.items[0]->ir->integer <= MOST_PARTS;
-    if (is_fixed)
-        infer_tuple(ev, value, (int)subscripts.items[0]->ir->integer);
-    if (guess->shape == ARRAY)
-        infer_rank(ev, guess, count);
-    if (can_be_anything(guess) ||
-        (guess->shape == TUPLE && guess->is_free && !guess->type && (stored || count > 1))) {
-        make_array(ev, guess, NULL, count, count > 1 ? RANK_EXACT : RANK_AT_LEAST);
-        unwind(ev, REFINED);
+        count += is_number(ev, subscripts.items[i], IR_PLAIN)
+                     ? 1
+                     : (int)CALL_BASE(ev, "_axis_count", subscripts.items[i])->ir->integer;
+    return count;
+}
+
+static bool has_product(const IrValue *value, int depth) {
+    bool has = value->op == IR_MUL;
+    for (int i = 0; !has && depth < DEEPEST_PATTERN && i < value->count; i++)
+        has = has_product(value->operands[i], depth + 1);
+    return has;
+}
+
+/* `A[i + (j-1)*nx]` runs over two axes. */
+static int indices_in(const Value *subscript) {
+    int count = subscript->kind == VALUE_LEAF ? __builtin_popcount(subscript->ir->axes) : 1;
+    return count > 1 && has_product(subscript->ir, 0) ? count : 1;
+}
+
+/* A cell is as large as its largest subscripts. */
+static void infer_cell(Evaluator *ev, const Part *cell, Values subscripts) {
+    Guesses *guesses = ev->inference->guesses;
+    if (subscripts.count > 1 && subscripts.count < IR_MAX_RANK)
+        fix_count(guesses, cell->guess->count, subscripts.count);
+    for (int i = 0; i < subscripts.count && subscripts.count == count_of(cell->guess->count); i++) {
+        if (is_number(ev, subscripts.items[i], IR_NUMBER) && !is_constant(subscripts.items[i]))
+            ask_for_cell(ev, cell);
+        if (is_number(ev, subscripts.items[i], IR_INTEGER))
+            raise_least(guesses, cell->guess->parts.items[i], subscripts.items[i]->ir->integer);
     }
+    conclude(ev);
+}
+
+/* A cell that is being assigned to is a record of its array and its subscripts. */
+static const Part *part_or_place(const Evaluator *ev, const Value *value) {
+    const Part *part = part_of(ev, value);
+    if (part || value->kind != VALUE_RECORD || strcmp(value->type->family->name, "_CellPlace") != 0)
+        return part;
+    part = part_of(ev, value->items[0]);
+    return part ? part->parts.items[0] : NULL;
+}
+
+void infer_subscripted(Evaluator *ev, Value *value, Values subscripts, Value *stored) {
+    const Part *part = is_inferring(ev) ? part_or_place(ev, value) : NULL;
+    if (is_open_cell(part))
+        infer_cell(ev, part, subscripts);
+    if (!part || !subscripts.count)
+        return;
+    Guesses *guesses = ev->inference->guesses;
+    Subscripts kind = kind_of_subscripts(ev, subscripts, stored);
+    int axes = count_axes(ev, subscripts);
+    if (kind == ALL_CONSTANT && has_shape(part, GUESS_TUPLE)) {
+        infer_tuple(ev, value, (int)subscripts.items[0]->ir->integer);
+        return;
+    }
+    if (axes > IR_MAX_RANK || !use_as_array(ev, part, kind))
+        return;
+    if (axes > 1)
+        fix_count(guesses, part->guess->count, axes);
+    else /* it may be a linear index, so anything else overrules it */
+        lower_usual(guesses, part->guess->count, indices_in(subscripts.items[0]));
+    conclude(ev);
+    if (stored && stored->kind == VALUE_RECORD && stored->count && has_shape(part, GUESS_ARRAY) &&
+        is_open_scalar(part->parts.items[0]) && !is_subtype(ev, stored->type, ev->types.number) &&
+        !narrow(guesses, part->guess->each, stored->type))
+        drop_edits(guesses, 0);
+    conclude(ev);
 }
 
 void infer_field(Evaluator *ev, Value *value, Name field) {
-    Guess *guess = guess_of(ev, value);
-    if (!can_be_anything(guess) &&
-        !(guess && guess->shape == RECORD && guess->is_free && guess->parts.count < MOST_PARTS))
+    const Part *part = part_of(ev, value);
+    if (!part)
         return;
-    if (guess->shape != RECORD) {
-        reshape(guess, RECORD);
-        guess->type = NULL;
+    Guesses *guesses = ev->inference->guesses;
+    Guess *guess = part->guess;
+    if (is_open_scalar(part)) {
+        prefer_tuple_around(ev, part, ALL_CONSTANT);
+        become_record(guesses, guess);
     }
-    int unnamed = 0;
-    while (unnamed < guess->names.count && guess->names.items[unnamed])
-        unnamed++;
-    if (unnamed == guess->names.count)
-        add_part(ev, guess, NULL, guess->type);
-    guess->names.items[unnamed] = field;
-    unwind(ev, REFINED);
+    if (guess->shape == GUESS_RECORD && guess->is_open && field_position(ev, value, field) < 0)
+        add_field(guesses, guess, field);
+    conclude(ev);
 }
 
-/* An open argument takes the type that a method of the callee asks for. */
-static void adopt_signature(Evaluator *ev, const Method *method, const Args *args) {
-    if (method->state != SIGNATURE_READY || method->parameters.count != args->values.count)
+/* A kernel broadcasts over tuples alone, and `getindex.(V, I...)` is about a tuple of arrays. */
+void infer_from_broadcast(Evaluator *ev, const Args *function_and_operands) {
+    const Values *values = &function_and_operands->values;
+    if (!is_inferring(ev) || !ev->inference->guesses->method->kernel)
         return;
-    for (int i = 0; i < args->values.count; i++) {
-        Value *wanted = method->parameters.items[i].type;
-        Guess *guess = guess_of(ev, args->values.items[i]);
-        if (!is_open(guess) || is_vararg(ev, wanted) || is_subtype(ev, guess->type, wanted))
-            continue;
-        if (is_subtype(ev, ev->types.scalars[IR_I64], wanted))
-            fix(ev, guess, IR_I64);
-        if (!guess->is_free)
-            continue;
-        constrain(ev, guess, wanted);
-        unwind(ev, REFINED);
+    bool takes_arrays = values->items[0] == base_value(ev, "getindex") ||
+                        values->items[0] == base_value(ev, "length") ||
+                        values->items[0] == base_value(ev, "size");
+    for (int i = 1; i < values->count; i++)
+        if ((i == 1 && takes_arrays) || is_array(values->items[i]))
+            infer_tuple(ev, values->items[i], 0);
+}
+
+/* What a call's arguments must become to fit a method. Those that are certain go first, as they
+ * give its variables their values. */
+typedef enum Round { COMPUTED, SETTLED, OPEN, ROUND_COUNT } Round;
+
+typedef struct Fitting {
+    Round round;
+    Solution solution;
+} Fitting;
+
+static bool fit_all(Evaluator *ev, Fitting *fitting, Value *const *values, int count,
+                    const Value *patterns);
+
+static bool fit(Evaluator *ev, Fitting *fitting, Value *value, Value *pattern) {
+    Guesses *guesses = ev->inference->guesses;
+    const Part *part = part_of(ev, value);
+    if (!part && is_tuple(ev, value) && pattern->kind == VALUE_TYPE &&
+        pattern->family == ev->types.tuple->family)
+        return fit_all(ev, fitting, value->items, value->count, pattern);
+    if (fitting->round != (!part ? COMPUTED : part->guess->is_open ? OPEN : SETTLED))
+        return true;
+    int known = fitting->solution.count;
+    if (matches(ev, type_of(ev, value), pattern, &fitting->solution))
+        return true;
+    fitting->solution.count = known;
+    if (part)
+        return narrow(guesses, part->guess, substitute(ev, pattern, &fitting->solution));
+    Search search = {.type = ev->types.scalars[IR_I64]};
+    if (value->kind == VALUE_LEAF && matches(ev, search.type, pattern, &fitting->solution))
+        retype_sources(ev, &search, value->ir);
+    return search.has_found;
+}
+
+static bool fit_all(Evaluator *ev, Fitting *fitting, Value *const *values, int count,
+                    const Value *patterns) {
+    const Value *last = patterns->count ? patterns->items[patterns->count - 1] : NULL;
+    int listed = patterns->count - (last && is_vararg(ev, last));
+    if (listed == patterns->count ? count != listed : count < listed)
+        return false;
+    for (int i = 0; i < count; i++)
+        if ((i < listed || last->count) &&
+            !fit(ev, fitting, values[i], i < listed ? patterns->items[i] : last->items[0]))
+            return false;
+    return true;
+}
+
+static bool fit_method(Evaluator *ev, const Method *method, const Args *args) {
+    if (method->state != SIGNATURE_READY)
+        return false;
+    Solution twins = fresh_variables(ev, &method->variables);
+    Values patterns = {0};
+    for (int i = 0; i < method->parameters.count; i++)
+        if (i < args->values.count || !method->parameters.items[i].fallback)
+            PUSH(ev->arena, patterns, substitute(ev, method->parameters.items[i].type, &twins));
+    const Value *all = make_type(ev, ev->types.tuple->family, patterns.items, patterns.count);
+    Fitting fitting = {0};
+    for (; fitting.round < ROUND_COUNT; fitting.round++)
+        if (!fit_all(ev, &fitting, args->values.items, args->values.count, all))
+            return false;
+    return true;
+}
+
+/* Of the methods that could be made to fit, takes the one that asks for the fewest changes. */
+static void adopt_signature(Evaluator *ev, const Function *function, const Args *args) {
+    Guesses *guesses = ev->inference->guesses;
+    const Method *best = NULL;
+    int fewest = 0;
+    for (int i = 0; i < function->methods.count; i++) {
+        if (fit_method(ev, function->methods.items[i], args) && has_changed(ev->inference) &&
+            (!best || guesses->edits.count < fewest)) {
+            best = function->methods.items[i];
+            fewest = guesses->edits.count;
+        }
+        drop_edits(guesses, 0);
     }
+    if (best && fit_method(ev, best, args))
+        conclude(ev);
+    drop_edits(guesses, 0);
+}
+
+/* A tuple that was spread into the call takes the length that a method has room for. */
+static void adopt_length(Evaluator *ev, const Function *function, const Args *args) {
+    for (int i = args->values.count - 1; i >= 0; i--) {
+        const Part *part = part_of(ev, args->values.items[i]);
+        Guess *count =
+            part && has_shape(part->whole, GUESS_TUPLE) ? part->whole->guess->count : NULL;
+        for (int k = 0; count && count->is_open && count->usual && k < function->methods.count;
+             k++) {
+            int length =
+                count_of(count) + function->methods.items[k]->parameters.count - args->values.count;
+            if (length >= count->least && length != count_of(count) &&
+                fix_count(ev->inference->guesses, count, length))
+                conclude(ev);
+        }
+    }
+}
+
+static bool is_logic(Evaluator *ev, const Function *function, const Args *args) {
+    for (int i = 0; i < args->values.count; i++)
+        if (is_number(ev, args->values.items[i], IR_INTEGER))
+            return false;
+    return !strcmp(function->name, "&") || !strcmp(function->name, "|") ||
+           !strcmp(function->name, "xor") || !strcmp(function->name, "!");
 }
 
 void infer_from_failed_call(Evaluator *ev, Value *callee, const Args *args) {
-    static const char *const logic[] = {"!", "&", "|", "ifelse"};
-    if (!ev->inference || callee->kind != VALUE_FUNCTION)
+    if (!is_inferring(ev))
         return;
-    const Function *function = callee->function;
-    for (int i = 0; i < function->methods.count; i++)
-        if (!function->methods.items[i]->span.source->is_stdlib)
-            adopt_signature(ev, function->methods.items[i], args);
-    for (int i = 0; i < args->values.count; i++) {
-        for (int k = 0; k < COUNT_OF(logic); k++)
-            if (!strcmp(function->name, logic[k]))
-                infer_bool(ev, args->values.items[i]);
-        infer_integer(ev, args->values.items[i]);
-    }
+    if (is_open_scalar(part_of(ev, callee)))
+        ask_for_annotation(ev, part_of(ev, callee), "C cannot pass a function", "typeof(sin)");
+    const Function *function = callee->kind == VALUE_FUNCTION ? callee->function : ev->invoke;
+    for (int i = 0; i < args->values.count && is_logic(ev, function, args); i++)
+        infer_bool(ev, args->values.items[i]);
+    if (function->is_extended || !function->builtin)
+        adopt_signature(ev, function, args);
+    if (function != ev->invoke)
+        adopt_length(ev, function, args);
 }

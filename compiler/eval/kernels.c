@@ -86,6 +86,15 @@ static void refuse_index_as_parameter(Evaluator *ev, const Method *method) {
         }
 }
 
+/* This is the same for the copies that macros make of a node. */
+static const void *text_of(const Node *node) {
+    return node->span.source->text + node->span.begin;
+}
+
+bool is_kernel_defined(const Evaluator *ev, const Node *definition) {
+    return map_get(&ev->defined_kernels, text_of(definition));
+}
+
 static void define_for_rank(Evaluator *ev, const Definition *definition, int64_t rank) {
     if (rank < 1 || rank > IR_MAX_RANK)
         fail(ev,
@@ -98,7 +107,11 @@ static void define_for_rank(Evaluator *ev, const Definition *definition, int64_t
         fail(ev, "a kernel needs a name of its own");
     Method *method = function->function->methods.items[function->function->methods.count - 1];
     refuse_index_as_parameter(ev, method);
-    if (!definition->ranks.count)
+    if (ev->is_passing_over && ev->insists) {
+        PUSH(ev->arena, ev->kernels, method);
+        map_put(ev->arena, &ev->defined_kernels, text_of(definition->function), method);
+    }
+    if (!definition->ranks.count && !definition->parameter)
         return;
     Scope *outer = enter_scope(ev);
     define_constant(ev, intern(ev->workspace, "$ndims"), make_int(ev, rank));
@@ -122,8 +135,10 @@ Value *eval_ndims(Evaluator *ev, Node *dollar) {
 }
 
 static Value *define_kernel(Evaluator *ev, Node *call, Node *function, bool has_indices) {
-    ev->insists = ev->is_passing_over;
-    Definition definition = {.function = function, .kernel = {.number_type = ev->number_type}};
+    ev->insists |= ev->is_passing_over && !ev->place.scope->parent;
+    Definition definition = {
+        .function = function,
+        .kernel = {.dimensions = ev->dimensions, .number_type = ev->number_type}};
     if (has_indices)
         definition.kernel.indices = read_indices(ev, call->args[1]);
     for (int i = 1 + has_indices; i < call->count - 1; i++) {
@@ -142,10 +157,15 @@ static Value *define_kernel(Evaluator *ev, Node *call, Node *function, bool has_
     int named = has_indices && indices->items[0]->kind == NODE_NAME ? indices->count : 0;
     for (int i = 0; i < definition.ranks.count; i++) {
         int64_t rank = known_integer(ev, definition.ranks.items[i], "`ndims`");
+        definition.kernel.dimensions = (int)rank;
         define_for_rank(ev, &definition, named ? named : rank);
     }
-    if (!definition.ranks.count)
-        define_for_rank(ev, &definition, named ? named : ev->dimensions);
+    int rank = named ? named : ev->dimensions;
+    definition.kernel.is_tentative = !rank && ev->options->kernels_only;
+    for (int i = 1;
+         !definition.ranks.count && i <= (definition.kernel.is_tentative ? MOST_DIMENSIONS : 1);
+         i++)
+        define_for_rank(ev, &definition, definition.kernel.is_tentative ? i : rank);
     ev->insists = false;
     return ev->nothing;
 }
@@ -187,22 +207,55 @@ static bool updates_in_place(const IrFunction *kernel, const IrBlock *block) {
     return false;
 }
 
+/* The axes whose index a block uses; all of them if it prints. */
+static unsigned axes_used(const IrBlock *block) {
+    unsigned axes = 0;
+    EACH_STMT (stmt, block) {
+        axes |= stmt->kind == IR_RUNTIME ? ~0U : 0;
+        for (int i = 0; i < stmt->operands.count; i++)
+            axes |= stmt->operands.items[i]->axes;
+        axes |= (stmt->body ? axes_used(stmt->body) : 0) |
+                (stmt->otherwise ? axes_used(stmt->otherwise) : 0);
+    }
+    return axes;
+}
+
+/* A boundary kernel may name an index that it never uses. One point along that axis does what all
+ * of them would. */
+static void drop_repeats(Evaluator *ev, IrStmt *launch) {
+    unsigned used = axes_used(launch->callee->body);
+    IrValue **bounds = launch->operands.items, *has_points = ir_bool(ev->ir, true);
+    for (int axis = 0; used && axis < launch->callee->rank; axis++, bounds += 2) {
+        if (used >> axis & 1)
+            continue;
+        has_points = ir_apply(ev->ir, IR_AND, has_points,
+                              ir_apply(ev->ir, IR_LE, bounds[0], bounds[1], NULL), NULL);
+        bounds[1] = bounds[0];
+    }
+    if (ir_is_const(has_points) && has_points->integer)
+        return;
+    ir_remove(launch);
+    ir_insert(emit(ev, IR_IF, &has_points, 1)->body, NULL, launch);
+}
+
 /* A range with more axes than the kernel has indices repeats each point. Once is enough, unless
  * the repeats would build on each other, which is a race. */
-void launch(Evaluator *ev, const Choice *choice, const Args *args, Value *extent) {
+const IrFunction *launch(Evaluator *ev, const Choice *choice, const Args *args, Value *extent) {
     Value *range =
         usable(ev, CALL_BASE(ev, "_launch_range", make_int(ev, choice->method->kernel->rank),
                              extent, make_tuple(ev, args->values.items, args->values.count)));
     IrStmt *stmt = launch_kernel(ev, choice, args, range->items[0], run_kernel_body);
     IrValue *is_once = range->items[1]->ir;
-    if ((ir_is_const(is_once) && is_once->integer) ||
-        !updates_in_place(stmt->callee, stmt->callee->body))
-        return;
-    ir_remove(stmt);
-    check_at_run_time(ev, is_once,
-                      "the range has more axes than the kernel has indices, so its points "
-                      "would race to update the same elements");
-    ir_insert(ev->place.block, ev->place.block->last, stmt);
+    if (!updates_in_place(stmt->callee, stmt->callee->body)) {
+        drop_repeats(ev, stmt);
+    } else if (!ir_is_const(is_once) || !is_once->integer) {
+        ir_remove(stmt);
+        check_at_run_time(ev, is_once,
+                          "the range has more axes than the kernel has indices, so its points "
+                          "would race to update the same elements");
+        ir_insert(ev->place.block, ev->place.block->last, stmt);
+    }
+    return stmt->callee;
 }
 
 /* Of twins that differ in `ndims` alone, the arrays' rank picks one. */
@@ -247,16 +300,11 @@ static Value *eval_launch(Evaluator *ev, Node *form, Node *call) {
     return ev->nothing;
 }
 
-static bool is_function(const Node *node) {
-    return (node->kind == NODE_FUNCTION && node->count == 2) ||
-           (node->kind == NODE_ASSIGN && is_signature(node->args[0]));
-}
-
 static Value *form_parallel(Evaluator *ev, Node *call) {
     Span where = ev->place.where;
     Node *last = call->count > 1 ? expand_outermost(ev, call->args[call->count - 1]) : call;
     ev->place.where = where;
-    if (is_function(last))
+    if (defines_function(last))
         return define_kernel(ev, call, last, false);
     if (last->kind != NODE_CALL)
         fail(ev, "`@parallel` needs a kernel's definition or call, not `%s`", quote(ev, last));
@@ -265,7 +313,7 @@ static Value *form_parallel(Evaluator *ev, Node *call) {
 
 static Value *form_parallel_indices(Evaluator *ev, Node *call) {
     Node *last = call->count > 2 ? expand_outermost(ev, call->args[call->count - 1]) : call;
-    if (!is_function(last))
+    if (!defines_function(last))
         fail(ev, "`@parallel_indices` needs indices and a function, as in `@parallel_indices (ix, "
                  "iy) function ...`");
     return define_kernel(ev, call, last, true);

@@ -7,8 +7,12 @@
 extern const FormEntry kernel_forms[];
 extern const BuiltinEntry kernel_builtins[];
 
-/* `extent` is a tuple of what stands between `@parallel` and the call: ranges, blocks, threads. */
-void launch(Evaluator *ev, const Choice *choice, const Args *args, Value *extent);
+/* `extent` is a tuple of what stands between `@parallel` and the call: ranges, blocks, threads.
+ * Returns the kernel as it was built. */
+const IrFunction *launch(Evaluator *ev, const Choice *choice, const Args *args, Value *extent);
+
+/* Whether --kernels-only has met this definition of a function as a kernel's. */
+bool is_kernel_defined(const Evaluator *ev, const Node *definition);
 
 /* `$ndims`, in the signature of a kernel with several. */
 Value *eval_ndims(Evaluator *ev, Node *dollar);

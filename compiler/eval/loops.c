@@ -4,7 +4,6 @@
 #include "eval/calls.h"
 #include "eval/expressions.h"
 #include "eval/flow.h"
-#include "eval/inference.h"
 #include "eval/scopes.h"
 #include "eval/templates.h"
 #include "eval/types.h"
@@ -248,7 +247,6 @@ static void find_bounds(Evaluator *ev, Loop *loop) {
     Span where = ev->place.where;
     blame(ev, header->args[1]);
     loop->collection = eval_value(ev, header->args[1]);
-    infer_tuple(ev, loop->collection, 0);
     Value *bounds = usable(ev, CALL_BASE(ev, "_bounds", loop->collection));
     for (int i = 0; i < 3; i++) {
         if (bounds->count < 3 || !is_number(ev, bounds->items[i], IR_INTEGER))

@@ -1,7 +1,9 @@
 #include "eval/macros.h"
 
 #include "eval/calls.h"
+#include "eval/definitions.h"
 #include "eval/expressions.h"
+#include "eval/scopes.h"
 #include "eval/trees.h"
 #include "eval/values.h"
 
@@ -30,11 +32,16 @@ Form *form_of(Evaluator *ev, Node *node) {
     return node->kind == NODE_MACROCALL ? macro_of(ev, node)->function->form : NULL;
 }
 
+typedef struct Expanded {
+    const Value *macro; /* which a kernel that is defined for several ranks may have one of each */
+    Node *node;
+} Expanded;
+
 /* As in Julia, each call is expanded once, however often the code around it is evaluated. */
 static Node *expand(Evaluator *ev, Node *call, Value *macro) {
-    Node *expanded = map_get(&ev->expansions, call);
-    if (expanded)
-        return expanded;
+    const Expanded *known = map_get(&ev->expansions, call);
+    if (known && known->macro == macro)
+        return known->node;
     Place outer = ev->place;
     ev->place.at_compile_time = true;
     ev->place.retries = 0;
@@ -44,10 +51,11 @@ static Node *expand(Evaluator *ev, Node *call, Value *macro) {
     Choice choice = choose_method(ev, macro, &args);
     Expansion *expansion = NEW(ev->arena, Expansion);
     expansion->home = choice.method->scope->module;
-    expanded =
+    Node *expanded =
         apply_hygiene(ev, node_of_value(ev, run_method(ev, &choice, &args, NULL)), expansion);
     ev->place = outer;
-    map_put(ev->arena, &ev->expansions, call, expanded);
+    map_put(ev->arena, &ev->expansions, call,
+            arena_copy(ev->arena, &(Expanded){macro, expanded}, sizeof(Expanded)));
     return expanded;
 }
 
@@ -86,4 +94,40 @@ Value *eval_macro_call(Evaluator *ev, Node *call, bool is_wanted) {
         execute(ev, node);
     ev->place = outer;
     return value;
+}
+
+Value *form_generated(Evaluator *ev, Node *call) {
+    Node *definition = call->count == 2 ? expand_outermost(ev, call->args[1]) : call;
+    if (!defines_function(definition))
+        fail(ev, "`@generated` needs the definition of a function");
+    Value *owner = define_function(ev, definition, NULL);
+    const Function *function = owner->kind == VALUE_FUNCTION ? owner->function : ev->invoke;
+    function->methods.items[function->methods.count - 1]->is_generated = true;
+    return owner;
+}
+
+static void bind_type(Evaluator *ev, const Parameter *parameter) {
+    if (!parameter->target || parameter->target->kind != NODE_NAME ||
+        !find_assignable(ev, parameter->target))
+        return;
+    Value *type = type_of(ev, read_name(ev, parameter->target));
+    bind_local(ev, parameter->target,
+               parameter->is_splat ? make_tuple(ev, type->items, type->count) : type);
+}
+
+Node *generate_body(Evaluator *ev, const Method *method) {
+    Place outer = ev->place;
+    enter_scope(ev);
+    for (int i = 0; i < method->parameters.count; i++)
+        bind_type(ev, &method->parameters.items[i]);
+    for (int i = 0; i < method->keywords.count; i++)
+        bind_type(ev, &method->keywords.items[i]);
+    Node *generator = node_new(ev->arena, NODE_ARROW, method->span, 2);
+    generator->args[0] = node_new(ev->arena, NODE_TUPLE, method->span, 0);
+    generator->args[1] = method->body;
+    ev->place.at_compile_time = true;
+    ev->place.retries = 0;
+    Node *code = node_of_value(ev, call(ev, define_function(ev, generator, NULL), &(Args){0}));
+    ev->place = outer;
+    return code;
 }

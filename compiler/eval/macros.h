@@ -14,4 +14,8 @@ Node *expand_outermost(Evaluator *ev, Node *node);
 /* The form that a node calls, or NULL. */
 Form *form_of(Evaluator *ev, Node *node);
 
+/* `@generated`, and the code of such a method for the arguments that are in scope. */
+Value *form_generated(Evaluator *ev, Node *call);
+Node *generate_body(Evaluator *ev, const Method *method);
+
 #endif

@@ -29,6 +29,7 @@ enum {
     MOST_NESTED_MACROS = 200,
     MOST_NESTED_INCLUDES = 50,
     MOST_NESTED_NODES = 20000,
+    MOST_DIMENSIONS = 3, /* of a grid */
     MOST_TUPLE_ITEMS = 10000,
     MOST_STEPS = 100 * 1000 * 1000,
     MOST_BYTES = 1400 << 20,
@@ -142,7 +143,9 @@ typedef struct Parameter {
 
 typedef struct Kernel {
     int rank;
-    Nodes indices; /* as `@parallel_indices` names them, or one `I...`; none for `@parallel` */
+    int dimensions;    /* as the file had given them, or 0 */
+    bool is_tentative; /* the file gives no rank, so it is defined for each */
+    Nodes indices;     /* as `@parallel_indices` names them, or one `I...`; none for `@parallel` */
     Value *number_type;
 } Kernel;
 
@@ -150,13 +153,16 @@ struct Method {
     Name name;
     Span span;
     const char *doc;
+    const Function *function;
     Node *call, *result_type, *body; /* a struct's own constructor has no call and no body */
     Nodes variable_nodes;            /* from `where` */
     Scope *scope;
     Lexical lexical;
     const Kernel *kernel;
+    Name home;          /* the function that a kernel was taken out of, or NULL */
     Family *constructs; /* the struct that it, or `new` inside it, makes */
     bool takes_callee;  /* a constructor or callable object: the callee is the first argument */
+    bool is_generated;  /* the body gets the arguments' types, and gives the code */
     bool is_short, must_inline, stays_whole, wants_constants;
 
     /* The signature is evaluated at the first call, as it may name what is defined later. */
@@ -352,6 +358,9 @@ struct Evaluator {
     int dimensions;
     bool is_initialized, is_passing_over, insists;
     struct Inference *inference;
+    struct Sifter *sifter;
+    LIST(Method *) kernels; /* those that --kernels-only exports */
+    Map defined_kernels;    /* by the place of their text */
     DocEntries docs;
 };
 

@@ -121,8 +121,37 @@ static Binding *find_visible(Evaluator *ev, Module *module, Name name, bool from
     return found || module == ev->base ? found : find_visible(ev, ev->base, name, from_stdlib);
 }
 
+static Binding *find_exported(Evaluator *ev, const char *path, Name name) {
+    Module *module = load_stdlib_module(ev, path);
+    return module && map_get(&module->exports, name) ? find_member(ev, module, name) : NULL;
+}
+
+/* A file of a package leaves its `using` lines to the package's main file, so under --kernels-only
+ * it sees the packages that we have, and the finite differences of the current kernel's rank. */
+static Binding *find_implied(Evaluator *ev, Name name) {
+    const Kernel *kernel = ev->place.activation->kernel;
+    Binding *found = find_member(ev, ev->packages, name);
+    if (!found && *name != '_')
+        found = find_member(ev, load_stdlib_module(ev, "ParallelStencil.stc"), name);
+    if (!found && kernel) {
+        bool has_fewer = kernel->dimensions && kernel->dimensions < kernel->rank;
+        found = find_exported(ev,
+                              format_text(ev->arena, "ParallelStencil/FiniteDifferences%dD.stc",
+                                          has_fewer ? kernel->dimensions : kernel->rank),
+                              name);
+    }
+    if (!found)
+        found = find_exported(ev, "ParallelStencil/FieldAllocators.stc", name);
+    for (int i = 0; !found && i < ev->options->stdlib_count; i++)
+        if (!strchr(ev->options->stdlib[i].path, '/'))
+            found = find_exported(ev, ev->options->stdlib[i].path, name);
+    return found;
+}
+
 Binding *find_global(Evaluator *ev, Module *module, const Node *name) {
-    return find_visible(ev, module, name->name, !is_users(name));
+    Binding *found = find_visible(ev, module, name->name, !is_users(name));
+    return found || module->path || !ev->options->kernels_only ? found
+                                                               : find_implied(ev, name->name);
 }
 
 static void suggest_members(const Module *module, bool only_exported, Suggestion *suggestion) {
@@ -185,6 +214,8 @@ static const char *advice_on_package(Evaluator *ev, const Node *package) {
 
 void fail_undefined(Evaluator *ev, const Node *name) {
     const Module *module = ev->place.scope->module;
+    if (ev->is_passing_over) /* advice takes time, and is seldom shown */
+        fail_at(ev, name, "`%s` is not defined", name->name);
     const char *providers = is_users(name) ? modules_with(ev, name->name) : NULL;
     Suggestion suggestion = {.wanted = name->name};
     suggest_from_scopes(ev, &suggestion);
@@ -309,7 +340,7 @@ static void import_path(Evaluator *ev, Node *item, bool is_using) {
     if (binding && is_using && binding->value && binding->value->kind == VALUE_MODULE) {
         const Binding *dimensions =
             scope_find(binding->value->module->scope, intern(ev->workspace, "_DIMENSIONS"));
-        if (dimensions && binding->value->module->path && !ev->dimensions)
+        if (dimensions && binding->value->module->path && (!ev->dimensions || module != ev->main))
             ev->dimensions = (int)dimensions->value->ir->integer;
         PUSH(ev->arena, module->usings, binding->value->module);
     }

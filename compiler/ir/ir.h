@@ -158,7 +158,7 @@ typedef struct IrExport {
     const char *suffix; /* tells one method from the others, such as "f64"; or NULL */
     const char *doc;    /* or NULL */
     Span span;
-    IrFunction *function;
+    IrFunction *function; /* NULL for a kernel that has no array to take its range from */
     /* Of a kernel: the same over a given range, whose first and last index along each of `rank`
      * axes come before the other parameters. Neither function keeps or returns an array. */
     IrFunction *ranged;

@@ -113,7 +113,7 @@ static bool same_values(const IrValues *a, const IrValues *b) {
 
 /* The callee of a function that only passes its parameters on, or else the function itself. */
 static IrFunction *without_relay(IrFunction *function) {
-    const IrStmt *call = function->body->first;
+    const IrStmt *call = function ? function->body->first : NULL;
     return call && !call->next && call->kind == IR_CALL &&
                    same_values(&call->operands, &function->params) &&
                    same_values(&call->results, &function->results)
