@@ -33,6 +33,8 @@ int main(void) {
         void *old = Now;
         Now = Next;
         Next = old;
+        if (has_converged(it + 1, (double *)Now, (double *)Next, count))
+            break;
     }
     report(omp_get_wtime() - began, (double *)Now, count, Now[N / 4 - 1][N / 3 - 1][N / 2 - 1]);
 }

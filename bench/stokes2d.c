@@ -65,6 +65,8 @@ int main(void) {
             Vy[n][0] = Vy[n][1];
             Vy[n][N - 1] = Vy[n][N - 2];
         }
+        if (has_converged(it + 1, (double *)Div, NULL, count))
+            break;
     }
     report(omp_get_wtime() - began, (double *)P, count, P[N / 3 - 1][N / 2 - 1]);
 }
