@@ -3,8 +3,9 @@
 #include "analysis/affine.h"
 
 /* A proof is about grids of ordinary size. Bounds are evaluated as if each extent were this, and
- * a guard that leaves fewer points than ROOMY is taken to depend on the sizes. */
-enum { ORDINARY_EXTENT = 1000, ROOMY = 100, MOST_BOUND_DEPTH = 8 };
+ * a guard is taken to depend on the sizes if it leaves fewer points than ROOMY, or none up to
+ * NEAR_START: `ix >= 8` may mean the last point alone. */
+enum { ORDINARY_EXTENT = 1000, ROOMY = 3, NEAR_START = 3, FARTHEST = 100, MOST_BOUND_DEPTH = 10 };
 
 typedef struct Interval {
     int64_t first, last;
@@ -47,7 +48,7 @@ static bool find_distance(const IrAccess *a, const IrAccess *b, Distance *distan
         const IrSubscript *x = &a->subscripts[i], *y = &b->subscripts[i];
         int64_t gap;
         if (!differ_by_constant(x, y) || __builtin_sub_overflow(x->offset, y->offset, &gap) ||
-            gap < -ROOMY || gap > ROOMY || (x->scale ? gap % x->scale : gap))
+            gap < -FARTHEST || gap > FARTHEST || (x->scale ? gap % x->scale : gap))
             return false;
         if (!x->scale)
             continue;
@@ -67,18 +68,38 @@ static int64_t larger(int64_t a, int64_t b) {
     return a > b ? a : b;
 }
 
-static bool evaluate(const IrValue *value, int64_t *number) {
+static bool is_modest(int64_t number) {
+    return number >= -IR_GUARD_LIMIT && number <= IR_GUARD_LIMIT;
+}
+
+/* A kernel's integer is known if the launch passes a constant, an extent or the end of its range.
+ */
+static bool evaluate_parameter(const IrStmt *launch, const IrValue *param, int64_t *number) {
+    int rank = launch->callee->rank;
+    const IrValue *base = split_constant(launch->operands.items[2 * rank + param->integer], number);
+    if (!base || !is_modest(*number))
+        return is_modest(*number);
+    bool is_size = base->op == IR_EXTENT;
+    for (int axis = 0; axis < rank; axis++)
+        is_size |= base == split_constant(launch->operands.items[2 * axis + 1], &(int64_t){0});
+    *number += ORDINARY_EXTENT;
+    return is_size;
+}
+
+static bool evaluate(const IrStmt *launch, const IrValue *value, int64_t *number) {
     int64_t a, b;
+    if (value->op == IR_PARAM)
+        return evaluate_parameter(launch, value, number);
     if (value->op == IR_CONST || value->op == IR_EXTENT) {
         *number = value->op == IR_CONST ? value->integer : ORDINARY_EXTENT;
-        return *number >= -IR_INDEX_LIMIT && *number <= IR_INDEX_LIMIT;
+        return is_modest(*number);
     }
-    if (value->count != 2 || value->depth > MOST_BOUND_DEPTH || !evaluate(value->operands[0], &a) ||
-        !evaluate(value->operands[1], &b))
+    if (value->count != 2 || value->depth > MOST_BOUND_DEPTH ||
+        !evaluate(launch, value->operands[0], &a) || !evaluate(launch, value->operands[1], &b))
         return false;
     switch (value->op) {
-    case IR_ADD: *number = a + b; return true;
-    case IR_SUB: *number = a - b; return true;
+    case IR_ADD: *number = a + b; return is_modest(*number);
+    case IR_SUB: *number = a - b; return is_modest(*number);
     case IR_MIN: *number = smaller(a, b); return true;
     case IR_MAX: *number = larger(a, b); return true;
     default: return false;
@@ -86,10 +107,11 @@ static bool evaluate(const IrValue *value, int64_t *number) {
 }
 
 /* Narrows an interval to the points that are inside a guard once they are moved by `shift`. */
-static bool apply_guard(Interval *interval, const IrGuard *guard, int axis, int64_t shift) {
+static bool apply_guard(const IrStmt *launch, Interval *interval, const IrGuard *guard, int axis,
+                        int64_t shift) {
     int64_t first = -IR_GUARD_LIMIT, last = IR_GUARD_LIMIT;
-    if ((guard->first[axis] && !evaluate(guard->first[axis], &first)) ||
-        (guard->last[axis] && !evaluate(guard->last[axis], &last)))
+    if ((guard->first[axis] && !evaluate(launch, guard->first[axis], &first)) ||
+        (guard->last[axis] && !evaluate(launch, guard->last[axis], &last)))
         return false;
     interval->first = larger(interval->first, first - shift);
     interval->last = smaller(interval->last, last - shift);
@@ -116,10 +138,10 @@ static bool is_proven(const IrFootprint *footprint, const IrAccess *a, const IrA
     for (int axis = 0; axis < launch->callee->rank; axis++) {
         int64_t shift = distance->along[axis];
         Interval points = {-IR_GUARD_LIMIT, IR_GUARD_LIMIT}, range = launch_interval(launch, axis);
-        if (!apply_guard(&points, &footprint->guards.items[a->guard], axis, 0) ||
-            !apply_guard(&points, &footprint->guards.items[b->guard], axis, shift))
+        if (!apply_guard(launch, &points, &footprint->guards.items[a->guard], axis, 0) ||
+            !apply_guard(launch, &points, &footprint->guards.items[b->guard], axis, shift))
             return false;
-        bool is_roomy = points.last - points.first >= ROOMY;
+        bool is_roomy = points.last - points.first + 1 >= ROOMY && points.first <= NEAR_START;
         int64_t count = smaller(points.last, range.last - larger(shift, 0)) -
                         larger(points.first, range.first - smaller(shift, 0)) + 1;
         if (count < 1)
