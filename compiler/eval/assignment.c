@@ -245,6 +245,16 @@ static Value *assign_in_parallel(Evaluator *ev, Node *targets, Node *sources) {
                         : make_tuple(ev, values, sources->count);
 }
 
+static bool is_slice(const Node *node) {
+    for (int i = 1; node->kind == NODE_REF && i < node->count; i++) {
+        const Node *name =
+            node->args[i]->kind == NODE_CALL ? node->args[i]->args[0] : node->args[i];
+        if (name->kind == NODE_NAME && !strcmp(name->name, ":"))
+            return true;
+    }
+    return false;
+}
+
 Value *assign_plainly(Evaluator *ev, void *assignment) {
     Node *node = assignment;
     refuse_hidden_global(ev, node);
@@ -252,7 +262,10 @@ Value *assign_plainly(Evaluator *ev, void *assignment) {
         is_plain_tuple(node->args[1]) && node->args[0]->count == node->args[1]->count)
         return assign_in_parallel(ev, node->args[0], node->args[1]);
     if (node->kind == NODE_ASSIGN) {
-        Value *value = eval_to_keep(ev, node->args[1]);
+        Value *value =
+            ev->place.activation->kernel && is_slice(node->args[0])
+                ? eval_lazily(ev, node->args[1], node) /* a kernel has no room for a copy */
+                : eval_to_keep(ev, node->args[1]);
         assign_target(ev, node->args[0], value);
         return value;
     }

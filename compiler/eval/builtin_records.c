@@ -136,6 +136,8 @@ static Value *builtin_isa(Evaluator *ev, const Args *args) {
 static Value *builtin_identical(Evaluator *ev, const Args *args) {
     Value *a = ARGUMENT(0), *b = ARGUMENT(1);
     infer_compared(ev, a, b);
+    if (is_number(ev, a, IR_INTEGER) != is_number(ev, b, IR_INTEGER))
+        infer_integer(ev, is_number(ev, a, IR_INTEGER) ? b : a);
     bool is_same = same_value(a, b);
     bool is_decided = is_same || type_of(ev, a) != type_of(ev, b) || (is_static(a) && is_static(b));
     return is_decided ? make_bool(ev, is_same) : NULL;
@@ -178,6 +180,12 @@ static Value *builtin_known(Evaluator *ev, const Args *args) {
 static Value *builtin_in_kernel(Evaluator *ev, const Args *args) {
     (void)args;
     return make_bool(ev, in_kernel(ev) && !ev->place.at_compile_time);
+}
+
+/* An array expression's kernel is not one: what it cannot do, the host does. */
+static Value *builtin_in_users_kernel(Evaluator *ev, const Args *args) {
+    (void)args;
+    return make_bool(ev, ev->place.activation->kernel && !ev->place.at_compile_time);
 }
 
 static Value *builtin_at_compile_time(Evaluator *ev, const Args *args) {
@@ -324,6 +332,7 @@ const BuiltinEntry record_builtins[] = {
     {"_is_static", builtin_is_static, 1, 1},
     {"_known", builtin_known, 2, 2},
     {"_in_kernel", builtin_in_kernel, 0, 0},
+    {"_in_users_kernel", builtin_in_users_kernel, 0, 0},
     {"_at_compile_time", builtin_at_compile_time, 0, 0},
     {"_refuse", builtin_refuse, 1, 1},
     {"_need_host", builtin_need_host, 1, 1},

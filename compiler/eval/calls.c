@@ -35,11 +35,22 @@ Value *convert_value(Evaluator *ev, Value *type, Value *value) {
 
 static Value *merge_keywords(Evaluator *ev, Value *record, Node *node) {
     Value *others = eval_value(ev, node);
-    if (!is_named_tuple(ev, others))
-        fail_at(ev, node, "only a named tuple can be spread into keywords, not %s",
-                describe(ev, others));
-    for (int i = 0; i < others->count; i++)
+    for (int i = 0; is_named_tuple(ev, others) && i < others->count; i++)
         record = with_field(ev, record, field_name(ev, others, i), others->items[i]);
+    Values pairs = {0};
+    if (!is_named_tuple(ev, others))
+        spread(ev, others, &pairs);
+    for (int i = 0; i < pairs.count; i++) {
+        const Value *pair = pairs.items[i];
+        if (pair->kind != VALUE_RECORD || pair->count != 2 ||
+            pair->items[0]->type != ev->types.symbol)
+            fail_at(ev, node,
+                    "only a named tuple, or pairs of a symbol and a value, can be spread into "
+                    "keywords, not %s",
+                    describe(ev, others));
+        record =
+            with_field(ev, record, known_text(ev, pair->items[0], "a keyword"), pair->items[1]);
+    }
     return record;
 }
 

@@ -187,6 +187,8 @@ static void infer_from_other_side(Evaluator *ev, Value *value, Value *other) {
     if (is_number(ev, value, IR_FLOAT) && is_number(ev, other, IR_INTEGER) && other->ir->axes &&
         is_like_bound(other->ir, 0) && is_like_bound(value->ir, 0))
         infer_integer(ev, value);
+    if (is_number(ev, other, IR_LOGICAL) && is_constant(other))
+        infer_bool(ev, value);
     const Value *super = other->kind == VALUE_RECORD ? other->type->family->super : NULL;
     bool is_enum = super && !strcmp(super->family->name, "Enum");
     bool is_text = other->kind == VALUE_LEAF && other->ir->type.scalar == IR_STRING;
@@ -392,6 +394,24 @@ static const Part *part_or_place(const Evaluator *ev, const Value *value) {
     return part ? part->parts.items[0] : NULL;
 }
 
+static bool is_element(const Evaluator *ev, Values subscripts) {
+    bool holds = true;
+    for (int i = 0; i < subscripts.count; i++)
+        holds &= is_number(ev, subscripts.items[i], IR_INTEGER);
+    return holds;
+}
+
+/* An array that is given cells, tuples or complex numbers holds them. */
+static void infer_element(Evaluator *ev, const Part *element, const Value *stored) {
+    Guesses *guesses = ev->inference->guesses;
+    if (stored->kind != VALUE_RECORD || !stored->count || !is_open_scalar(element) ||
+        is_subtype(ev, stored->type, base_value(ev, "Real")))
+        return;
+    if (narrow(guesses, element->guess, stored->type))
+        conclude(ev);
+    drop_edits(guesses, 0);
+}
+
 void infer_subscripted(Evaluator *ev, Value *value, Values subscripts, Value *stored) {
     const Part *part = is_inferring(ev) ? part_or_place(ev, value) : NULL;
     if (is_open_cell(part))
@@ -412,11 +432,8 @@ void infer_subscripted(Evaluator *ev, Value *value, Values subscripts, Value *st
     else /* it may be a linear index, so anything else overrules it */
         lower_usual(guesses, part->guess->count, indices_in(subscripts.items[0]));
     conclude(ev);
-    if (stored && stored->kind == VALUE_RECORD && stored->count && has_shape(part, GUESS_ARRAY) &&
-        is_open_scalar(part->parts.items[0]) && !is_subtype(ev, stored->type, ev->types.number) &&
-        !narrow(guesses, part->guess->each, stored->type))
-        drop_edits(guesses, 0);
-    conclude(ev);
+    if (stored && is_element(ev, subscripts) && part->parts.count)
+        infer_element(ev, part->parts.items[0], stored);
 }
 
 void infer_field(Evaluator *ev, Value *value, Name field) {
@@ -526,20 +543,40 @@ static void adopt_signature(Evaluator *ev, const Function *function, const Args 
     drop_edits(guesses, 0);
 }
 
+/* The length of the tuple or cell that an item came from, if that is only a usual one. */
+static Guess *assumed_length_around(const Part *item) {
+    const Part *tuple = item && has_shape(item->whole, GUESS_TUPLE) ? item->whole : NULL;
+    if (!tuple)
+        return NULL;
+    Guess *count =
+        is_open_cell(tuple->whole) ? tuple->whole->guess->parts.items[0] : tuple->guess->count;
+    return count->is_open && count->usual ? count : NULL;
+}
+
 /* A tuple that was spread into the call takes the length that a method has room for. */
 static void adopt_length(Evaluator *ev, const Function *function, const Args *args) {
     for (int i = args->values.count - 1; i >= 0; i--) {
-        const Part *part = part_of(ev, args->values.items[i]);
-        Guess *count =
-            part && has_shape(part->whole, GUESS_TUPLE) ? part->whole->guess->count : NULL;
-        for (int k = 0; count && count->is_open && count->usual && k < function->methods.count;
-             k++) {
+        Guess *count = assumed_length_around(part_of(ev, args->values.items[i]));
+        for (int k = 0; count && k < function->methods.count; k++) {
             int length =
                 count_of(count) + function->methods.items[k]->parameters.count - args->values.count;
             if (length >= count->least && length != count_of(count) &&
                 fix_count(ev->inference->guesses, count, length))
                 conclude(ev);
         }
+    }
+}
+
+/* `p - origin`, where `p` is a small vector. */
+static void adopt_partner(Evaluator *ev, const Args *args) {
+    for (int i = 0; i < 2; i++) {
+        const Part *part = part_of(ev, args->values.items[i]);
+        const Value *partner = args->values.items[!i];
+        if (is_open_scalar(part) && partner->kind == VALUE_RECORD &&
+            is_subtype(ev, partner->type, ev->types.abstract_array) &&
+            narrow(ev->inference->guesses, part->guess, partner->type))
+            conclude(ev);
+        drop_edits(ev->inference->guesses, 0);
     }
 }
 
@@ -561,6 +598,8 @@ void infer_from_failed_call(Evaluator *ev, Value *callee, const Args *args) {
         infer_bool(ev, args->values.items[i]);
     if (function->is_extended || !function->builtin)
         adopt_signature(ev, function, args);
+    else if (args->values.count == 2)
+        adopt_partner(ev, args);
     if (function != ev->invoke)
         adopt_length(ev, function, args);
 }

@@ -286,8 +286,8 @@ static Node *any_type(Evaluator *ev, bool is_parameter) {
 
 static Node *with_known_types(Evaluator *ev, const Method *method, Node *node, bool is_parameter) {
     const Node *head = node;
-    while (head->kind == NODE_CURLY || head->kind == NODE_DOT)
-        head = head->args[0];
+    while (head->kind == NODE_CURLY || head->kind == NODE_DOT || head->kind == NODE_CALL)
+        head = head->args[head->kind == NODE_CALL ? head->count - 1 : 0];
     if (head->kind == NODE_NAME && is_unknown(ev, method, head)) {
         report_warning(ev->workspace, node->span,
                        "the type `%s` is not known here, so it is inferred from use",

@@ -305,6 +305,21 @@ static Value *assign_part(Evaluator *ev, Node *assignment) {
                  : assign_plainly(ev, assignment);
 }
 
+/* A file may define `@within` itself, to give the boxes of its own selections. */
+static Node *own_guard(Evaluator *ev, const Node *left) {
+    Node *name = name_node(ev, "@within");
+    const Binding *macro = find_binding(ev, name);
+    if (!macro || !macro->value || macro->value->kind != VALUE_FUNCTION ||
+        !macro->value->function->is_extended || left->count != 2 ||
+        left->args[0]->kind != NODE_NAME)
+        return NULL;
+    Node *guard = node_new(ev->arena, NODE_MACROCALL, left->span, 3);
+    guard->args[0] = name;
+    guard->args[1] = node_of_value(ev, make_string(ev, left->args[0]->name));
+    guard->args[2] = left->args[1];
+    return guard;
+}
+
 Value *eval_stencil_statement(Evaluator *ev, Node *assignment) {
     Node *left = assignment->args[0];
     const Binding *local = left->kind == NODE_NAME ? find_assignable(ev, left) : NULL;
@@ -315,10 +330,16 @@ Value *eval_stencil_statement(Evaluator *ev, Node *assignment) {
         return assign_new_local(ev, assignment);
     if (left->kind != NODE_MACROCALL)
         return assign_part(ev, assignment);
+    Node *own = own_guard(ev, left);
+    if (own && (left->args[1]->kind != NODE_NAME || find_assignable(ev, left->args[1])))
+        return branch(ev, eval_condition(ev, own), (Task){run_local, assignment},
+                      (Task){NULL, ev->nothing});
     Place outer = ev->place;
     Statement statement = {assignment, .selection = expand_outermost(ev, left)};
     if (form_of(ev, statement.selection) != form_at || statement.selection->count < 2)
-        fail_at(ev, left, "`%s` cannot be assigned to; the left side must be `@all` or an `@inn`",
+        fail_at(ev, left,
+                "`%s` cannot be assigned to; the left side must be `@all` or an `@inn`, or a macro "
+                "that your own `@within` knows",
                 quote(ev, left));
     Node *target = statement.selection->args[1];
     if (target->kind == NODE_NAME && assignment->kind == NODE_ASSIGN &&

@@ -157,6 +157,10 @@ class KernelsOnly(exporting.Case):
         text = "@parallel_indices (i) function smooth!(A) A[i+1] = A[i] + A[i+2] end"
         self.assertIn("race on `A`", self.refusal(text))
 
+    def test_slices_that_may_overlap_are_refused(self):
+        text = "@parallel_indices (j) function shift!(A) A[2:end, j] = A[1:end-1, j] end"
+        self.assertIn("slices that may overlap", self.refusal(text))
+
     def test_many_kernels(self):
         """Each refinement evaluates a kernel again, which must stay within the limits on work."""
         names = [f"A{k}" for k in range(6)]

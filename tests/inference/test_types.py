@@ -85,6 +85,7 @@ class Types(exporting.Case):
         self.expect(
             ("A, wet, on", "if !wet[i, j] && on; A[i, j] = 0; end", "wet::Matrix{Bool}, on::Bool"),
             ("A, a, b", "A[i, j] = ifelse(a & b, 1, 2)", "a::Bool, b::Bool"),
+            ("A, on", "on === true && (A[i, j] = 0)", "on::Bool"),
             ("A, kind", "kind[i, j] == water && (A[i, j] = 0)", "kind::Matrix{Phase}"),
         )
 
@@ -108,6 +109,7 @@ class Types(exporting.Case):
                 "p.on && (A[i, j] = p.g[i])",
                 "p::NamedTuple{(:g, :on), Tuple{Vector{F}, Bool}}",
             ),
+            ("A, Z", "A[i, j] = 0; Z[i, j] = 2.0im", "Z::Matrix{Complex{F}}"),
             ("A, m", "A[i, j] = m.x[i] * first_step(m)", "m::Mesh{F, 2, Vector{F}}"),
             ("A, C", "A[i, j] = C[i, j][2, 1] + C[i, j][1, 3]", f"C::{cell}"),
             ("A, C::Data.CellArray", "A[i, j] = 0; C[i, j][2, 3] = 1", f"C::{cell}"),
