@@ -59,6 +59,7 @@ typedef struct OnTheFly {
     int64_t offsets[IR_MAX_RANK];
     int rank;
     bool is_used, is_busy;
+    Table known; /* the elements that the current read has computed, which a chain needs often */
 } OnTheFly;
 
 struct Value {
@@ -297,6 +298,7 @@ typedef struct Place {
     int64_t copies;       /* how many times over the enclosing loops are being unrolled */
     bool at_compile_time; /* in a macro's body: nothing may be left for run time */
     bool in_stdlib, under_user_call;
+    bool in_formula;          /* of an on-the-fly array */
     bool freezes_environment; /* in a global that `@static` needs */
 } Place;
 

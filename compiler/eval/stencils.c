@@ -8,6 +8,7 @@
 #include "eval/inference.h"
 #include "eval/macros.h"
 #include "eval/scopes.h"
+#include "eval/templates.h"
 #include "eval/trees.h"
 #include "eval/values.h"
 
@@ -84,6 +85,31 @@ static Value *eval_elsewhere(Evaluator *ev, Node *formula, Scope *scope, Values 
     return value;
 }
 
+typedef struct Element {
+    Value *subscripts, *value;
+} Element;
+
+static bool is_element_at(const void *element, const void *subscripts) {
+    return same_value(((const Element *)element)->subscripts, subscripts);
+}
+
+static Value *compute_element(Evaluator *ev, OnTheFly *array, Values subscripts) {
+    Value *at = make_tuple(ev, subscripts.items, subscripts.count);
+    uint64_t hash = 0;
+    for (int i = 0; i < at->count; i++)
+        hash = hash_mix(hash, (uint64_t)at->items[i]->ir->id);
+    Element *element = table_find(&array->known, hash, is_element_at, at);
+    if (element && make_template(ev, element->value, SLOTS_FOR_INVISIBLE) == element->value)
+        return element->value;
+    Value *value = eval_elsewhere(ev, array->formula, array->scope, subscripts, array->offsets);
+    if (!element) {
+        element = NEW(ev->arena, Element);
+        table_add(ev->arena, &array->known, hash, element);
+    }
+    *element = (Element){at, value};
+    return value;
+}
+
 Value *eval_on_the_fly(Evaluator *ev, OnTheFly *array, Values subscripts) {
     bool is_sound = subscripts.count == array->rank && !array->is_busy;
     for (int i = 0; i < subscripts.count; i++)
@@ -94,9 +120,16 @@ Value *eval_on_the_fly(Evaluator *ev, OnTheFly *array, Values subscripts) {
                  ? "the on-the-fly array `%s` is defined by itself; is it a misspelt parameter?"
                  : "the on-the-fly array `%s` needs one integer subscript per axis",
              array->target->name);
-    array->is_used = array->is_busy = true;
-    Value *value = eval_elsewhere(ev, array->formula, array->scope, subscripts, array->offsets);
+    const Activation *activation = ev->place.activation;
+    for (int i = 0; !ev->place.in_formula && i < activation->on_the_fly.count; i++) {
+        activation->on_the_fly.items[i]->known = (Table){0}; /* arrays may have changed since */
+        activation->on_the_fly.items[i]->is_busy = false;
+    }
+    bool was_in_formula = ev->place.in_formula;
+    array->is_used = array->is_busy = ev->place.in_formula = true;
+    Value *value = compute_element(ev, array, subscripts);
     array->is_busy = false;
+    ev->place.in_formula = was_in_formula;
     return value;
 }
 

@@ -46,6 +46,14 @@ class Limits(Case):
         self.emit_source(many_kernels(count))
         self.assertIn(f"program_k{count - 1}_in(", self.read("program.h"))
 
+    def test_a_long_chain_of_on_the_fly_arrays_compiles(self):
+        step = "@all(q{1}) = @d2_xi(q{0}) + @d2_yi(q{0}) + @d2_zi(q{0})\n"
+        chain = "".join(step.format(k, k + 1) for k in range(8))
+        kernel = f"@parallel function deep!(B, q0)\n{chain}@all(B) = @all(q8)\nend\n"
+        self.write("program.stc", PREAMBLE + kernel)
+        ir = self.stencilc("program.stc", "--emit=ir").stdout
+        self.assertEqual(ir.count("= load"), 833)  # the points within 8 steps of one
+
     def test_deep_code_within_the_limits_runs(self):
         branches = "".join(f"    elseif n == {k}\n        return {k * k}\n" for k in range(1, 200))
         choice = f"function square(n)\nif n == 0\nreturn 0\n{branches}end\nreturn -1\nend\n"
