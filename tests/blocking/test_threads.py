@@ -1,0 +1,35 @@
+"""Slabs and seams under ThreadSanitizer, which needs the runtime built for it, and clang's OpenMP."""
+
+import shutil
+import unittest
+
+from generate import Generator
+from support import INCLUDE, ROOT, Case, call
+
+FLAGS = ["-std=c11", "-O1", "-g1", "-fopenmp", "-fsanitize=thread", "-ffp-contract=off"]
+OPTIONS = "ignore_noninstrumented_modules=1:halt_on_error=1"
+LOOPS = 6
+
+
+class Threads(Case):
+    def test_no_tile_races_with_another(self):
+        self.write("probe.c", "int main(void) { return 0; }")
+        if not shutil.which("clang") or any(
+            call(*words, cwd=self.folder).returncode
+            for words in (["clang", *FLAGS, "probe.c", "-o", "probe"], ["./probe"])
+        ):
+            self.skipTest("clang's ThreadSanitizer does not work here")
+        source = Generator(5, (19, 45, 41)).source(LOOPS)
+        wanted = self.run_source(source, "-O0").stdout
+        self.emit_source(source, "--tile=8,5,3", "--time-block=2")
+        folders = [f"-I{INCLUDE}", f"-I{ROOT / 'runtime'}", "-D_XOPEN_SOURCE=700"]
+        parts = ["core", "io", "launch", "queue"]
+        runtime = [file for part in parts for file in (ROOT / "runtime" / part).glob("*.c")]
+        self.call("clang", *FLAGS, *folders, "program.c", *runtime, "-lm", "-o", "program")
+        for threads in 2, 7:
+            env = {"OMP_NUM_THREADS": threads, "TSAN_OPTIONS": OPTIONS}
+            self.assertEqual(self.call("./program", env=env).stdout, wanted)
+
+
+if __name__ == "__main__":
+    unittest.main()
