@@ -22,7 +22,7 @@ class Threads(Case):
         source = Generator(5, (19, 45, 41)).source(LOOPS)
         wanted = self.run_source(source, "-O0").stdout
         self.emit_source(source, "--tile=8,5,3", "--time-block=2")
-        folders = [f"-I{INCLUDE}", f"-I{ROOT / 'runtime'}", "-D_XOPEN_SOURCE=700"]
+        folders = [f"-I{INCLUDE}", f"-I{ROOT / 'runtime'}", "-D_POSIX_C_SOURCE=200809L"]
         parts = ["core", "io", "launch", "queue"]
         runtime = [file for part in parts for file in (ROOT / "runtime" / part).glob("*.c")]
         self.call("clang", *FLAGS, *folders, "program.c", *runtime, "-lm", "-o", "program")
