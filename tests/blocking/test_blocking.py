@@ -104,7 +104,7 @@ class Errors(Case):
         source = KERNELS + solver("f", "length(ARGS) == 0 ? ({}) : ({})".format(*statements))
         for arguments in [], ["--", "x"]:
             wanted = self.run_source(source, "-O0", *arguments, status=1).stderr
-            self.assertIn("out of bounds", wanted)
+            self.assertRegex(wanted, "program.stc:28:.*(out of bounds|too small)")
             self.assertEqual(self.run_source(source, *FORCED, *arguments, status=1).stderr, wanted)
 
     def test_the_sides_of_a_boundary_must_not_race(self):
@@ -117,7 +117,7 @@ class Errors(Case):
             A = @zeros(9, 9)
             @parallel (1:8) sides!(A, length(ARGS) == 0 ? A : copy(A))
             """
-        self.assertIn("race", self.run_source(KERNELS + source, status=1).stderr)
+        self.assertIn("overlaps", self.run_source(KERNELS + source, status=1).stderr)
 
     def test_wrong_options(self):
         self.write("program.stc", KERNELS)
@@ -180,7 +180,7 @@ class Explain(Case):
 
     def test_refusals_name_their_line_and_cause(self):
         for statement, wanted in {
-            "@parallel roll!(A, B)": "roll! runs alone, since subscript 2 of `A` at program.stc:19",
+            "@parallel roll!(A, B)": "roll! runs alone, since it can fail at program.stc:19",
             "@parallel (1:n) wrap!(B)": "program.stc:15 ties both ends of axis 2 of `A`",
             "it == 3 && println(B[2, 2])": "program.stc:28: at times, `B[2, 2]` ends the group",
             "println(sum(B))": "program.stc:28: a reduction joins the group and ends it",
