@@ -32,24 +32,24 @@ BLOCKED, UNBLOCKED = "stencilc -O2", "stencilc -O1"
 LIMIT = "bandwidth limit of one sweep per step"
 
 PEER_CASES = (
-    Case("heat3d", 384, 32),
+    Case("heat3d", 384, 24),
     Case("wave3d", 320, 16),
     Case("acoustic3d", 320, 24),
     Case("acoustic3d", 320, 24, float32=True),
 )
 SOLVER_CASES = (
-    Case("stokes2d", 3071, 32),
-    Case("heat3d", 383, 32),
+    Case("stokes2d", 3071, 24),
+    Case("heat3d", 383, 24),
     Case("wave3d", 317, 16),
-    Case("heat3d", 384, 50, test_every=50),
-    Case("wave3d", 320, 50, test_every=50),
-    Case("stokes2d", 3071, 50, test_every=50),
+    Case("heat3d", 320, 50, test_every=50),
+    Case("wave3d", 256, 50, test_every=50),
+    Case("stokes2d", 2047, 50, test_every=50),
     Case("heat3d", 64, 2000),
     Case("wave3d", 48, 2000),
     Case("stokes2d", 255, 2000),
 )
 SIZES = (32, 48, 64, 96, 128, 192, 256, 384, 512)
-UPDATES_PER_SIZE = 500_000_000
+UPDATES_PER_SIZE = 400_000_000
 
 # How many arrays one sweep must read, and how many more it must both read and write. An array
 # that is only written costs as much as updating one that is read anyway.

@@ -99,7 +99,7 @@ def timed(variant: Variant, steps: int) -> tuple[float, Array]:
 
 
 def tune(solver: Solver) -> Variant:
-    """Tries every variant, and the fastest three twice more, since a trial is short."""
+    """Tries every variant, and the fastest two twice more, since a trial is short."""
 
     def trial(variant: Variant) -> float:
         return timed(variant, max(TRIAL_STEPS, variant.least_steps))[0]
@@ -107,7 +107,7 @@ def tune(solver: Solver) -> Variant:
     if len(solver.variants) == 1:
         return solver.variants[0]
     restart(solver)
-    finalists = sorted(solver.variants, key=trial)[:3]
+    finalists = sorted(solver.variants, key=trial)[:2]
     return min(finalists, key=lambda variant: min(trial(variant), trial(variant)))
 
 

@@ -7,6 +7,8 @@ import devito as dv  # type: ignore[import-not-found]
 import numpy as np  # type: ignore[import-not-found]
 from peer import HAS_AVX512, UNITS, WEIGHTS, Problem, Solver, Variant, serve
 
+PLANES_PER_THREAD = 48
+
 
 def make_grid(problem: Problem) -> Any:
     return dv.Grid(shape=(problem.size,) * 3, dtype=np.dtype(problem.dtype).type)
@@ -23,7 +25,10 @@ def tuned(equations: Sequence[Any], field: Any, margin: int) -> list[Variant]:
     bounds: dict[str, int] = {}
     for axis, size in zip(field.grid.dimensions, field.grid.shape, strict=True):
         bounds |= {f"{axis.name}_m": margin, f"{axis.name}_M": size - 1 - margin}
-    arguments = operator.arguments(time_M=0, autotune=("aggressive", "destructive"), **bounds)
+    # The tuner runs hundreds of steps. A slab that is still far larger than the cache saves time.
+    planes = PLANES_PER_THREAD * operator.nthreads.default_value
+    slab = bounds | {"x_M": min(bounds["x_M"], margin + planes - 1)}
+    arguments = operator.arguments(time_M=0, autotune=("aggressive", "destructive"), **slab)
     blocks = {name: size for name, size in arguments.items() if "_blk" in name}
 
     def advance(steps: int) -> Any:

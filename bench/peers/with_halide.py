@@ -1,8 +1,8 @@
 """The solvers in Halide, scheduled by hand: vectors along x, and tiles in y that slide along z.
 
 With `--fused`, one pipeline takes several steps, and keeps those between in folded buffers. Halide
-has no time loop, so this is time blocking that its user writes out. Tiles overlap, and the steps
-per call and the tile's rows are chosen by trial.
+has no time loop, so this is time blocking that its user writes out. Tiles overlap, and
+more steps per call than those below gained nothing. A tile's rows are chosen by trial.
 """
 
 import math
@@ -105,7 +105,7 @@ def make_pipeline(problem: Problem, step: Step, count: int, depth: int) -> tuple
 
 
 def make_solver(
-    problem: Problem, step: Step, starts: Sequence[Array], medium: Array, depths: Sequence[int]
+    problem: Problem, step: Step, starts: Sequence[Array], medium: Array, depth: int
 ) -> Solver:
     shape = [problem.size + 2 * width for width in PADDING]
     count = len(starts)
@@ -114,7 +114,9 @@ def make_solver(
     whole = [make_buffer(array, PADDING) for array in arrays]
     inner = [make_buffer(array[INNER]) for array in arrays]
 
-    def advance(pipeline: Any, written: int, depth: int, rows: int, steps: int) -> Array:
+    pipeline, written = make_pipeline(problem, step, count, depth)
+
+    def advance(rows: int, steps: int) -> Array:
         now, spare = list(range(count)), list(range(count, 2 * count))
         for _ in range(steps // depth):
             # Where a step passes a field on unchanged, it overwrites the oldest one in place.
@@ -124,28 +126,24 @@ def make_solver(
             now, spare = targets + now[:kept], now
         return arrays[now[0]][INNER]
 
-    variants = []
-    for depth in (depth for depth in depths if problem.steps % depth == 0):
-        run = partial(advance, *make_pipeline(problem, step, count, depth), depth)
-        steps = f", {depth} steps a call" if depth > 1 else ""
-        variants += [Variant(f"{rows} rows{steps}", partial(run, rows), depth) for rows in ROWS]
+    steps = f", {depth} steps a call" if depth > 1 else ""
+    variants = [Variant(f"{rows} rows{steps}", partial(advance, rows), depth) for rows in ROWS]
     views = [array[INNER] for array in arrays[:-1]]
     return Solver(list(zip(views, [*starts, *starts], strict=True)), variants)
 
 
 def heat3d(problem: Problem, is_fused: bool) -> Solver:
-    depths = (2, 4) if is_fused else (1,)
-    return make_solver(problem, heat_step, [problem.start()], problem.kappa(), depths)
+    return make_solver(problem, heat_step, [problem.start()], problem.kappa(), 4 if is_fused else 1)
 
 
 def wave3d(problem: Problem, is_fused: bool) -> Solver:
-    depths = (2, 4) if is_fused else (1,)
-    return make_solver(problem, wave_step, [problem.start(), 0, 0, 0], 0, depths)
+    return make_solver(problem, wave_step, [problem.start(), 0, 0, 0], 0, 4 if is_fused else 1)
 
 
 def acoustic3d(problem: Problem, is_fused: bool) -> Solver:
-    depths = (2,) if is_fused else (1,)
-    return make_solver(problem, acoustic_step, [problem.start()] * 2, problem.courant(), depths)
+    return make_solver(
+        problem, acoustic_step, [problem.start()] * 2, problem.courant(), 2 if is_fused else 1
+    )
 
 
 if __name__ == "__main__":
