@@ -28,6 +28,7 @@ static Name field_of(const Part *part, int position) {
 
 static Part *lay_out(Guesses *guesses, Guess *guess, Part *whole, const char *name) {
     Arena *arena = guesses->ev->arena;
+    tick(guesses->ev);
     Part *part = NEW(arena, Part);
     *part = (Part){guess, guessed_type(guesses, guess), name, .whole = whole};
     if (guess->shape == GUESS_ARRAY || guess->shape == GUESS_CELL) {

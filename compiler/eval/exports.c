@@ -53,14 +53,12 @@ static Args arguments_of(Evaluator *ev, Entry *entry) {
     return args;
 }
 
-static Value *make_ranges(Evaluator *ev, int rank) {
-    Values ranges = {0};
-    for (int axis = 0; axis < rank; axis++) {
-        Value *first = make_scalar(ev, add_parameter(ev, (IrType){IR_I64, 0}, "first", NULL));
-        Value *last = make_scalar(ev, add_parameter(ev, (IrType){IR_I64, 0}, "last", NULL));
-        PUSH(ev->arena, ranges, CALL_BASE(ev, ":", first, last));
-    }
-    return TUPLE(ev, make_tuple(ev, ranges.items, rank));
+static Value *make_box(Evaluator *ev, int rank) {
+    Value *bounds[2 * IR_MAX_RANK];
+    for (int i = 0; i < 2 * rank; i++)
+        bounds[i] =
+            make_scalar(ev, add_parameter(ev, (IrType){IR_I64, 0}, i % 2 ? "last" : "first", NULL));
+    return make_tuple(ev, bounds, 2 * rank);
 }
 
 static Choice choose_own_method(Evaluator *ev, Method *method, const Args *args) {
@@ -79,12 +77,12 @@ static void set_host_results(Evaluator *ev, Value *result) {
 }
 
 static void launch_entry(Evaluator *ev, Entry *entry, const Choice *choice, const Args *args,
-                         Value *extent) {
-    const IrStmt *end = launch(ev, choice, args, extent)->body->last;
+                         Value *box) {
+    const IrStmt *end = launch_in_box(ev, choice, args, box)->body->last;
     entry->array_rank =
         CALL_BASE(ev, "_reach", make_tuple(ev, args->values.items, args->values.count))->count;
-    if (entry->inference && guessed_annotations(ev, entry->inference) && end &&
-        end->kind == IR_FAIL) {
+    if (end && end->kind == IR_FAIL && entry->inference &&
+        guessed_annotations(ev, entry->inference)) {
         ev->place.where = end->site.span;
         ev->place.in_stdlib = false;
         fail(ev, "`%s` would always stop here with an error", entry->method->name);
@@ -98,13 +96,14 @@ static Value *build_entry(Evaluator *ev, void *data) {
     activate(ev, entry->built, NULL);
     blame(ev, method->call);
     prepare_signature(ev, method);
-    Value *extent =
-        entry->is_ranged ? make_ranges(ev, method->kernel->rank) : make_tuple(ev, NULL, 0);
+    Value *box = entry->is_ranged ? make_box(ev, method->kernel->rank) : NULL;
     Args args = arguments_of(ev, entry);
     entry->arguments = args.values;
     Choice choice = choose_own_method(ev, method, &args);
-    if (method->kernel) {
-        launch_entry(ev, entry, &choice, &args, extent);
+    if (box) {
+        launch_entry(ev, entry, &choice, &args, box);
+    } else if (method->kernel) {
+        launch(ev, &choice, &args, make_tuple(ev, NULL, 0));
     } else {
         Value *result = method->must_inline ? NULL : call_outlined(ev, &choice, &args);
         set_host_results(ev, result ? result : run_method(ev, &choice, &args, NULL));
@@ -244,13 +243,19 @@ static void export_functions(Evaluator *ev, Variants *variants) {
 }
 
 /* Exports a kernel for each rank that its body allows, and returns those ranks as bits. One that
- * only works by taking its subscript for a linear index comes last. If none works, the errors are
+ * only works by taking its subscript for a linear index comes last. The others are
+ * only tried if no `likely` rank works. If none does, the errors are
  * those of the one with the fewest. */
-static unsigned export_for_any_rank(Evaluator *ev, Variants *variants, Method *const *twins) {
+static unsigned export_for_any_rank(Evaluator *ev, Variants *variants, Method *const *twins,
+                                    unsigned likely) {
     Variants built = {0};
     unsigned working = 0, natural = 0;
     int nearest = 0, fewest = 0;
-    for (int rank = 1; rank <= MOST_DIMENSIONS; rank++) {
+    for (int round = 0; round < 2 * MOST_DIMENSIONS; round++) {
+        int rank = round % MOST_DIMENSIONS + 1;
+        bool is_first_round = round < MOST_DIMENSIONS;
+        if ((likely >> rank & 1) != is_first_round || (!is_first_round && natural & likely))
+            continue;
         Checkpoint start = checkpoint(ev);
         int errors = error_count(ev->workspace);
         int array_rank = add_variant(ev, &built, twins[rank - 1], NULL);
@@ -289,7 +294,8 @@ static void export_kernels(Evaluator *ev, Variants *variants) {
             export_method(ev, variants, method);
             continue;
         }
-        unsigned ranks = export_for_any_rank(ev, variants, &ev->kernels.items[i]);
+        unsigned ranks = export_for_any_rank(ev, variants, &ev->kernels.items[i],
+                                             takes_rank_from_macros(method) ? agreed : ~0U);
         agreed &= takes_rank_from_macros(method) ? ranks : ~0U;
     }
     int kept = 0;

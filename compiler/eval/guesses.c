@@ -400,6 +400,7 @@ static Value *record_type(Guesses *guesses, const Guess *guess) {
 Value *guessed_type(Guesses *guesses, Guess *guess) {
     Evaluator *ev = guesses->ev;
     Values items = {0};
+    tick(ev);
     switch (guess->shape) {
     case GUESS_COUNT: return make_int(ev, count_of(guess));
     case GUESS_CONSTANT: return type_of(ev, guess->type);

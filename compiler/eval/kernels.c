@@ -240,12 +240,9 @@ static void drop_repeats(Evaluator *ev, IrStmt *launch) {
 
 /* A range with more axes than the kernel has indices repeats each point. Once is enough, unless
  * the repeats would build on each other, which is a race. */
-const IrFunction *launch(Evaluator *ev, const Choice *choice, const Args *args, Value *extent) {
-    Value *range =
-        usable(ev, CALL_BASE(ev, "_launch_range", make_int(ev, choice->method->kernel->rank),
-                             extent, make_tuple(ev, args->values.items, args->values.count)));
-    IrStmt *stmt = launch_kernel(ev, choice, args, range->items[0], run_kernel_body);
-    IrValue *is_once = range->items[1]->ir;
+static const IrFunction *launch_repeating(Evaluator *ev, const Choice *choice, const Args *args,
+                                          Value *bounds, IrValue *is_once) {
+    IrStmt *stmt = launch_kernel(ev, choice, args, bounds, run_kernel_body);
     if (!updates_in_place(stmt->callee, stmt->callee->body)) {
         drop_repeats(ev, stmt);
     } else if (!ir_is_const(is_once) || !is_once->integer) {
@@ -256,6 +253,18 @@ const IrFunction *launch(Evaluator *ev, const Choice *choice, const Args *args, 
         ir_insert(ev->place.block, ev->place.block->last, stmt);
     }
     return stmt->callee;
+}
+
+const IrFunction *launch_in_box(Evaluator *ev, const Choice *choice, const Args *args,
+                                Value *bounds) {
+    return launch_repeating(ev, choice, args, bounds, ir_bool(ev->ir, true));
+}
+
+void launch(Evaluator *ev, const Choice *choice, const Args *args, Value *extent) {
+    Value *range =
+        usable(ev, CALL_BASE(ev, "_launch_range", make_int(ev, choice->method->kernel->rank),
+                             extent, make_tuple(ev, args->values.items, args->values.count)));
+    launch_repeating(ev, choice, args, range->items[0], range->items[1]->ir);
 }
 
 /* Of twins that differ in `ndims` alone, the arrays' rank picks one. */

@@ -7,9 +7,12 @@
 extern const FormEntry kernel_forms[];
 extern const BuiltinEntry kernel_builtins[];
 
-/* `extent` is a tuple of what stands between `@parallel` and the call: ranges, blocks, threads.
- * Returns the kernel as it was built. */
-const IrFunction *launch(Evaluator *ev, const Choice *choice, const Args *args, Value *extent);
+/* `extent` is a tuple of what stands between `@parallel` and the call: ranges, blocks, threads. */
+void launch(Evaluator *ev, const Choice *choice, const Args *args, Value *extent);
+
+/* `bounds` is a tuple of the first and last index along each axis. Returns the kernel as built. */
+const IrFunction *launch_in_box(Evaluator *ev, const Choice *choice, const Args *args,
+                                Value *bounds);
 
 /* Whether --kernels-only has met this definition of a function as a kernel's. */
 bool is_kernel_defined(const Evaluator *ev, const Node *definition);
