@@ -483,7 +483,7 @@ Guesses *guesses_new(Evaluator *ev, const Method *method) {
         if (i >= method->parameters.count && parameter->is_splat)
             break;
         Guess *root = guess_new(guesses, NULL, pattern_of(guesses, i));
-        if (parameter->is_splat && !kernel)
+        if (parameter->is_splat && !kernel && root->count)
             fix_count(guesses, root->count, 0);
         PUSH(ev->arena, guesses->roots, root);
     }

@@ -126,7 +126,7 @@ bool sift_initialization(Evaluator *ev, Node *node) {
     Node *type_node = setting_of(node, 2, "numbertype"), *rank_node = setting_of(node, 3, "ndims");
     Value *type = type_node ? known_value(ev, type_node) : ev->nothing;
     Value *rank = rank_node ? known_value(ev, rank_node) : NULL;
-    if (!type) {
+    if (type_node && !type) {
         type = ev->number_type ? ev->number_type : ev->types.scalars[IR_F64];
         warn_after_sifting(
             ev, type_node,
