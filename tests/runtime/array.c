@@ -37,8 +37,8 @@ static void impossible_arrays_are_refused(void **state) {
                  STC_ERROR_ARGUMENT, "at most 7");
     assert_fails(stc_array_new(ctx, &array, STC_F64, STC_INDICES(1LL << 32, 1LL << 32)),
                  STC_ERROR_MEMORY, "too large");
-    assert_fails(stc_array_new(ctx, &array, STC_F64, STC_INDICES(1LL << 56)), STC_ERROR_MEMORY,
-                 "needs 576460752303423488 bytes");
+    assert_fails(stc_array_new(ctx, &array, STC_F64, STC_INDICES(1LL << 52)), STC_ERROR_MEMORY,
+                 "needs 36028797018963968 bytes");
     assert_null(array);
 }
 
