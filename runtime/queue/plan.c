@@ -10,16 +10,22 @@
 #define POINT_OPERATION_COST 2.0
 /* Of a byte that comes from the cache. */
 #define CACHED_COST 0.3
-/* The part of a group's traffic to memory that its work does not hide. */
-#define EXPOSED_PART 0.8
-/* A longer group must be this much better, since what the model leaves out grows with it. */
+/* The part of the traffic to memory that work does not hide. */
+#define EXPOSED_PART 0.7
+/* What a row around a tile costs, as a part of the work of one inside it. */
+#define HALO_COST 0.6
+/* A group must cost less than this part of running its jobs in turn, to be safe from the errors of
+ * the model. A longer one must be a little better still. */
+#define MOST_COST 0.93
 #define LEAST_GAIN 0.99
-/* A virtual machine reports a last cache that it shares with others. */
+/* Beyond the first size a window begins to miss the cache, whatever size that is said to have: a
+ * virtual machine shares it with others. Twice the size is still worth trying, at more work. */
 #define MOST_WINDOW_BYTES 4e6
+#define LARGE_WINDOW_COST 1.15
 
 enum {
     SIZES_PER_DOUBLING = 24, /* roughly, of the groups that are tried */
-    HALO = 2,                /* rows or planes that a stencil reads around a tile */
+    MOST_PLANES = 4,         /* of a tile, which a wide stencil reuses in the near cache */
     LEAST_ROW = 256,         /* a shorter piece of a row spends its time at its ends */
     LONGEST_ROW = 1024,      /* of a tile in three dimensions */
     LEAST_ROW_COUNT = 4,     /* likewise */
@@ -32,6 +38,7 @@ typedef struct Group {
     const stc_machine *machine;
     stc_plan plan;
     stc_volume volume;
+    int64_t halo[STC_SPACE_RANK]; /* the widest stencil, less one */
     double cost_in_turn;
 } Group;
 
@@ -74,8 +81,10 @@ static void add_job(Group *group) {
         stc_volume growth = stc_tally(&job->touches[i]);
         group->volume.touched += growth.touched;
         group->volume.written += growth.written;
+        for (int s = 0; s < STC_SPACE_RANK; s++)
+            group->halo[s] = stc_max(group->halo[s], stc_length_of(job->touches[i].ahead[s]) - 1);
     }
-    group->cost_in_turn += fmax(job->bytes, work_of(job));
+    group->cost_in_turn += EXPOSED_PART * job->bytes + work_of(job);
 }
 
 int stc_slab_count(const stc_plan *plan, int axis, int wanted) {
@@ -132,15 +141,16 @@ bool stc_stays_in_cache(const stc_machine *machine, double bytes) {
 }
 
 /* Returns false if even the smallest useful tiles overflow the cache. */
-static bool choose_tiles(Group *group) {
+static bool choose_tiles(Group *group, double window) {
     stc_plan *plan = &group->plan;
-    double places = window_bytes(group->machine) / group->volume.touched;
+    double places = window / group->volume.touched;
     for (int s = 0; s < STC_SPACE_RANK; s++) {
         plan->tile[s] = STC_WHOLE_AXIS;
         places *= length_along(plan, s);
     }
     double across = 1; /* the places of a tile at one place of the march */
-    double room = places / (double)(plan->lag[plan->march] + 1 + HALO);
+    int64_t planes = stc_min(1 + group->halo[plan->march] / 2, MOST_PLANES);
+    double room = places / (double)(plan->lag[plan->march] + planes + group->halo[plan->march]);
     bool fits = room >= 1;
     if (plan->march == 2) {
         if (plan->lag[0] < LEAST_ROW)
@@ -148,12 +158,13 @@ static bool choose_tiles(Group *group) {
         across = tile_length(plan, 0);
     }
     if (plan->march) {
-        double most = room / across - HALO, least = plan->side ? LEAST_ROW_COUNT : LEAST_ROW;
+        double most = room / across - (double)group->halo[plan->side];
+        double least = plan->side ? LEAST_ROW_COUNT : LEAST_ROW;
         fits = most >= fmin(least, length_along(plan, plan->side));
         plan->tile[plan->side] = even_tile(plan, plan->side, fmax(most, least));
         across *= tile_length(plan, plan->side);
     }
-    plan->tile[plan->march] = (int64_t)ceil(POINTS_PER_CALL / across);
+    plan->tile[plan->march] = stc_max(planes, (int64_t)ceil(POINTS_PER_CALL / across));
     return fits;
 }
 
@@ -183,18 +194,30 @@ static double traffic(const Group *group) {
            (1 + seam_part(plan, plan->side, side_slabs(plan, group->machine->thread_count)));
 }
 
+/* Completes the plan for a window of this size, and gives its cost. */
+static double cost_with_window(Group *group, double window, double work) {
+    stc_plan *plan = &group->plan;
+    const stc_kernel *kernel = group->jobs[0]->launch.kernel;
+    bool fits = choose_tiles(group, window);
+    for (int s = 0; kernel->tile[0] && s < STC_SPACE_RANK; s++)
+        plan->tile[s] = kernel->tile[s] ? kernel->tile[s] : STC_WHOLE_AXIS;
+    plan->bytes = traffic(group);
+    double halo_part = (double)group->halo[plan->side] / (double)plan->tile[plan->side];
+    return fits || stc_is_forced(kernel)
+               ? EXPOSED_PART * plan->bytes + work * (1 + HALO_COST * halo_part)
+               : INFINITY;
+}
+
 /* Completes the plan, and gives its cost as a part of that of running the jobs in turn. */
 static double appraise(Group *group) {
-    stc_plan *plan = &group->plan;
-    const int32_t *forced_tile = group->jobs[0]->launch.kernel->tile;
-    choose_slabs(plan, group->machine->thread_count);
-    bool fits = choose_tiles(group);
-    for (int s = 0; forced_tile[0] && s < STC_SPACE_RANK; s++)
-        plan->tile[s] = forced_tile[s] ? forced_tile[s] : STC_WHOLE_AXIS;
-    plan->bytes = traffic(group);
-    if (!fits && !stc_is_forced(group->jobs[0]->launch.kernel))
-        return INFINITY;
-    return (EXPOSED_PART * plan->bytes + busiest_work(group)) / group->cost_in_turn;
+    choose_slabs(&group->plan, group->machine->thread_count);
+    double window = window_bytes(group->machine), work = busiest_work(group);
+    double large = cost_with_window(group, 2 * window, LARGE_WINDOW_COST * work);
+    stc_plan plan = group->plan;
+    double small = cost_with_window(group, window, work);
+    if (large < small)
+        group->plan = plan;
+    return fmin(small, large) / group->cost_in_turn;
 }
 
 static stc_plan plan_steps(Group *group, int count, int step_count) {
@@ -226,7 +249,7 @@ static stc_plan plan_cheapest(Group *group, int count, bool is_last) {
         next = size + 1 + size / SIZES_PER_DOUBLING;
         costs[size] = appraise(group);
         if (!is_forced &&
-            (costs[size] >= 1 || stc_stays_in_cache(group->machine, group->volume.touched)))
+            (costs[size] > MOST_COST || stc_stays_in_cache(group->machine, group->volume.touched)))
             continue;
         double cost = is_last ? cost_with_rest(costs, size, count) : costs[size];
         if (cost < least * LEAST_GAIN) {

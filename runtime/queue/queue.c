@@ -10,6 +10,9 @@
 /* How many sweeps over all its fields may wait. More would only keep output ahead of its work. */
 enum { MOST_SWEEPS = 96 };
 
+/* For each job that waited in vain, since all stayed in the cache, so many launches do not wait. */
+enum { PAUSE_PER_JOB = 16 };
+
 /* The part of the queue's memory that it may keep alive alone. */
 #define MOST_ABANDONED_PART 0.02
 
@@ -18,6 +21,7 @@ typedef struct stc_queue {
     stc_field *fields;
     stc_job *jobs[STC_MOST_JOBS];
     double job_bytes;
+    int pause;
 } stc_queue;
 
 static void count_threads(void *context, int thread, int thread_count) {
@@ -60,6 +64,8 @@ static void run_first_group(stc_context *ctx, bool is_last) {
     if (stc_is_forced(jobs[0]->launch.kernel) ||
         !stc_stays_in_cache(&queue->machine, field_bytes(queue)))
         plan = stc_plan_group(jobs, ctx->waiting_count, &queue->machine, is_last);
+    else
+        queue->pause = PAUSE_PER_JOB * plan.job_count;
     if (plan.is_tiled)
         run_tiles(ctx, &plan);
     for (int i = 0; !plan.is_tiled && i < plan.job_count; i++)
@@ -103,24 +109,32 @@ static bool is_full(const stc_context *ctx) {
             queue->job_bytes > MOST_SWEEPS * field_bytes(queue));
 }
 
-static bool open_queue(stc_context *ctx, const stc_launch *launch) {
+/* Returns whether the launch should join it. */
+static bool open_queue(stc_context *ctx, const stc_task *task) {
     if (!ctx->queue) {
         ctx->queue = calloc(1, sizeof *ctx->queue);
         if (!ctx->queue)
             return false;
         stc_measure_caches(&ctx->queue->machine);
     }
+    stc_queue *queue = ctx->queue;
+    while (is_full(ctx))
+        run_first_group(ctx, false);
+    if (ctx->waiting_count)
+        return true;
+    if (queue->pause && !stc_is_forced(task->launch->kernel) &&
+        stc_stays_in_cache(&queue->machine, task->bytes)) {
+        queue->pause--;
+        return false;
+    }
     /* A caller in C may change the number between calls, each of which empties the queue. */
-    if (!ctx->waiting_count)
-        launch->on_each_thread(count_threads, &ctx->queue->machine.thread_count);
+    task->launch->on_each_thread(count_threads, &queue->machine.thread_count);
     return true;
 }
 
 static bool add_stage(stc_context *ctx, const stc_task *task, int stage, stc_fold *fold) {
     stc_queue *queue = ctx->queue;
     const stc_launch *launch = task->launch;
-    while (is_full(ctx))
-        run_first_group(ctx, false);
     stc_field *fields[launch->kernel->array_count + 1];
     bool has_fields = true;
     for (int i = 0; has_fields && i < launch->kernel->array_count; i++) {
@@ -142,9 +156,9 @@ int stc_enqueue(stc_context *ctx, const stc_task *task, stc_fold *fold) {
     if (fold && !depends_on_queue(ctx, launch))
         return 0;
     int stage = 0;
-    if (task->may_wait && open_queue(ctx, launch))
-        while (stage < launch->kernel->stage_count && add_stage(ctx, task, stage, fold))
-            stage++;
+    while (task->may_wait && stage < launch->kernel->stage_count && open_queue(ctx, task) &&
+           add_stage(ctx, task, stage, fold))
+        stage++;
     if (fold || (stage < launch->kernel->stage_count && depends_on_queue(ctx, launch)))
         stc_flush(ctx);
     return stage;
