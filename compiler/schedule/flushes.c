@@ -28,7 +28,7 @@ typedef struct State {
 typedef struct Summary {
     unsigned effects;
     State entry;
-    bool is_listed;
+    bool is_listed, recurses;
 } Summary;
 
 typedef struct Flusher {
@@ -92,11 +92,11 @@ static unsigned effects_of(Flusher *flusher, const IrBlock *block) {
     return survey.effects;
 }
 
-/* A function that is called before it is listed recurses, which may make a time loop of it. */
+/* Callees are listed first, unless they recurse. */
 static void note_recursion(void *context, IrStmt *stmt) {
     Summary *callee = stmt->kind == IR_CALL ? summary_of(context, stmt->callee) : NULL;
     if (callee && !callee->is_listed)
-        callee->entry = (State){true, true};
+        callee->recurses = true;
 }
 
 /* Returns whether the module has a launch that may wait. */
@@ -235,8 +235,12 @@ static void walk_branches(Flusher *flusher, IrStmt *stmt, State *state) {
     state->is_pending |= inside.is_pending;
 }
 
-static void walk_call(Flusher *flusher, const IrStmt *stmt, State *state) {
+/* A function that only observes may also be called for each element, so its caller flushes. */
+static void walk_call(Flusher *flusher, IrStmt *stmt, State *state) {
     Summary *callee = summary_of(flusher, stmt->callee);
+    if (callee->effects && !(callee->effects & LAUNCHES) &&
+        (callee->recurses || !state->is_in_time_loop))
+        flush_before(flusher, stmt, state, stmt->site);
     callee->entry.is_pending |= state->is_pending;
     callee->entry.is_in_time_loop |= state->is_in_time_loop;
     state->is_pending |= callee->effects & LAUNCHES;
@@ -285,7 +289,10 @@ void insert_flushes(IrModule *module) {
     Flusher flusher = {.module = module, .arena = &arena};
     for (int i = summarise(&flusher) ? module->functions.count : 0; i--;) {
         IrFunction *function = module->functions.items[i];
-        State state = summary_of(&flusher, function)->entry;
+        const Summary *summary = summary_of(&flusher, function);
+        /* Recursion that launches is a time loop of its own. */
+        State state =
+            summary->recurses && summary->effects & LAUNCHES ? (State){true, true} : summary->entry;
         flusher.pokes = (Pokes){.module = module, .arena = &arena, .function = function};
         if (!function->rank)
             walk_block(&flusher, function->body, &state);

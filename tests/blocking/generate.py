@@ -106,6 +106,9 @@ class Generator:
             f"(U[{self.along(axis, '2:end')}] .= U[{self.along(axis, '1:end-1')}] ./ 2; 0)",
             "halved(U) = U ./ 2",
             f"peek(U) = U[{listed([3] * self.rank)}]",
+            "gather(U, n) = n == 0 ? U[1] : gather(U, n - 1) / 2 + U[n]",
+            "function cycle!(U, X, n)\nn == 0 && return\nU[n] += X[n] / 2\ncycle!(X, U, n - 1)\n"
+            "X[2] -= U[3] / 2\n@parallel add!(U, X[n] / 8)\nreturn\nend",
             f"fresh(c, {here}) = (U = @zeros({here}); @parallel start!(U, c); U)",
             "function digest(h, U)\nfor x in U\n"
             "h = 31 * h + xor(reinterpret(Int64, Float64(x)), h >> 29)\nend\nreturn h\nend",
@@ -151,6 +154,8 @@ class Generator:
                 f"slide!({a})",
                 f"{a} = halved({a})",
                 f"s += peek({a}) / 64",
+                f"s += gather({a}, step % 4) / 64",
+                f"cycle!({a}, {b}, step % 4)",
                 f"s = (s + maximum({a})) / 64",
                 f"h = 31 * h + reinterpret(Int64, Float64(sum({a})))",
                 f"for r in 2:3:length({a})÷4\n{a}[r] += trace[1]\nend",
