@@ -52,7 +52,7 @@ class Generator:
         bounds = {
             f"1 <= {shifted(index, offset)} <= size({name}, {axis + 1})": None
             for name, offsets in [write, *reads]
-            for axis, (index, offset) in enumerate(zip(self.indices, offsets))
+            for axis, (index, offset) in enumerate(zip(self.indices, offsets, strict=True))
         }
         terms = [f"{self.weight(2 / len(reads) + 0.1)} * {self.element(*read)}" for read in reads]
         return f"if {' && '.join(bounds)}\n{self.element(*write)} = s + {' + '.join(terms)}\nend"
@@ -88,7 +88,7 @@ class Generator:
         unit = [int(d == axis) for d in range(self.rank)]
         sides = f"{self.element('U', unit)} + {self.element('U', [-x for x in unit])}"
         wrapped = listed(f"mod1({x} + 2, size(X, {d + 1}))" for d, x in enumerate(self.indices))
-        mixed = " + ".join(f"{prime} * {x}" for prime, x in zip([7, 13, 29], self.indices))
+        mixed = " + ".join(f"{7 + 11 * d} * {x}" for d, x in enumerate(self.indices))
         colour = f"if ({' + '.join(self.indices)}) % 2 == c\nU[{here}] += ({sides}) / 4\nend"
         return [
             "using ParallelStencil",

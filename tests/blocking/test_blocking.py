@@ -1,4 +1,4 @@
-"""Which launches are grouped, as the profile and `explain` tell it, and what callers can observe."""
+"""Which launches are grouped, as the profile and `explain` tell, and what callers can observe."""
 
 import os
 import re
@@ -69,7 +69,7 @@ class Groups(Case):
         result = self.run_source(source, *flags, env=PROFILE)
         self.assertEqual(result.stdout, self.run_source(source, "-O0").stdout)
         steps = steps_by_line(result.stderr)
-        for line, (statement, allowed) in zip(lines, wanted.items()):
+        for line, (statement, allowed) in zip(lines, wanted.items(), strict=True):
             self.assertIn(steps.get(line, 0), allowed, f"{statement}\n{result.stderr}")
 
     def test_what_joins_a_group_and_what_ends_it(self):

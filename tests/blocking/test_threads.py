@@ -1,4 +1,4 @@
-"""Slabs and seams under ThreadSanitizer, which needs the runtime built for it, and clang's OpenMP."""
+"""Slabs and seams under ThreadSanitizer, with a runtime built for it and the OpenMP of clang."""
 
 import shutil
 import unittest
