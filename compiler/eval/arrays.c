@@ -184,18 +184,30 @@ static bool is_plain_copy(Evaluator *ev, const Node *node) {
            is_array(argument->value);
 }
 
+static Value *lazy_form_of(Evaluator *ev, const Node *node) {
+    if (node->kind != NODE_CALL || node->args[0]->kind != NODE_NAME)
+        return NULL;
+    const Binding *callee = find_binding(ev, node->args[0]);
+    bool is_function = callee && callee->value && callee->value->kind == VALUE_FUNCTION;
+    const Function *function = is_function ? callee->value->function : NULL;
+    return function && !function->is_extended ? function->lazy_form : NULL;
+}
+
 static Value *eval_operand(Evaluator *ev, Node *node, bool takes_views) {
     if (takes_views && is_plain_copy(ev, node))
         return eval_value(ev, node->args[1]);
     bool is_slice = node->kind == NODE_REF && takes_views;
-    if (!is_slice && !is_broadcast(node))
+    Value *lazy_form = takes_views ? lazy_form_of(ev, node) : NULL;
+    if (!is_slice && !lazy_form && !is_broadcast(node))
         return eval_value(ev, node);
     Place outer = ev->place;
     blame(ev, node);
     if (++ev->place.depth > MOST_NESTED_NODES)
         give_up(ev, "this array expression nests more than %d deep", MOST_NESTED_NODES);
-    Value *value = is_slice ? usable(ev, eval_subscripted(ev, node, true))
-                            : eval_dotted(ev, node, takes_views);
+    Args args = lazy_form ? eval_arguments(ev, node, true) : (Args){0};
+    Value *value = lazy_form  ? usable(ev, call(ev, lazy_form, &args))
+                   : is_slice ? usable(ev, eval_subscripted(ev, node, true))
+                              : eval_dotted(ev, node, takes_views);
     ev->place = outer;
     return value;
 }

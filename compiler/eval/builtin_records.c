@@ -218,6 +218,11 @@ static Value *builtin_take_lazy(Evaluator *ev, const Args *args) {
     return ev->nothing;
 }
 
+static Value *builtin_give_lazy(Evaluator *ev, const Args *args) {
+    ARGUMENT(0)->function->lazy_form = ARGUMENT(1);
+    return ev->nothing;
+}
+
 static Value *builtin_take_nothing(Evaluator *ev, const Args *args) {
     for (int i = 0; i < args->values.count; i++)
         ARGUMENT(i)->function->takes_nothing = true;
@@ -338,6 +343,7 @@ const BuiltinEntry record_builtins[] = {
     {"_need_host", builtin_need_host, 1, 1},
     {"_lack", builtin_lack, 2, -1},
     {"_take_lazy", builtin_take_lazy, 1, -1},
+    {"_give_lazy", builtin_give_lazy, 2, 2},
     {"_take_nothing", builtin_take_nothing, 1, -1},
     {"_keep_whole", builtin_keep_whole, 1, -1},
     {"_is_users", builtin_is_users, 1, -1},

@@ -112,6 +112,7 @@ struct Function {
     const struct BuiltinEntry *builtin;
     Form *form;
     bool takes_lazy;    /* array expressions reach it uncomputed, and slices as views */
+    Value *lazy_form;   /* what an array expression calls in its place, if anything */
     bool takes_nothing; /* an argument that may be `nothing` reaches it either way */
     bool is_extended;   /* by the user */
 };

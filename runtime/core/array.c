@@ -104,7 +104,8 @@ static stc_status no_room_for(stc_context *ctx, const stc_array *layout) {
                      stc_type_name(layout->type), stc_size_text(layout).text, byte_count(layout));
 }
 
-stc_status stc_array_new(stc_context *ctx, stc_array **result, int64_t type, stc_indices extents) {
+static stc_status allocate(stc_context *ctx, stc_array **result, int64_t type, stc_indices extents,
+                           stc_buffer *make_buffer(stc_context *ctx, size_t size)) {
     if (!stc_type_size(type))
         return stc_error(ctx, STC_ERROR_ARGUMENT, "%" PRId64 " is no element type", type);
     stc_array layout = {.size = sizeof layout, .type = (int32_t)type};
@@ -112,7 +113,7 @@ stc_status stc_array_new(stc_context *ctx, stc_array **result, int64_t type, stc
     if (status)
         return status;
     stc_queue_make_room(ctx);
-    layout.owner = stc_buffer_new(ctx, (size_t)byte_count(&layout));
+    layout.owner = make_buffer(ctx, (size_t)byte_count(&layout));
     if (!layout.owner)
         return no_room_for(ctx, &layout);
     layout.data = layout.owner->data;
@@ -123,6 +124,15 @@ stc_status stc_array_new(stc_context *ctx, stc_array **result, int64_t type, stc
     counted_of(*result)->is_resizable = layout.rank == 1;
     counted_of(*result)->longest = layout.extent[0];
     return STC_OK;
+}
+
+stc_status stc_array_new(stc_context *ctx, stc_array **result, int64_t type, stc_indices extents) {
+    return allocate(ctx, result, type, extents, stc_buffer_new);
+}
+
+stc_status stc_array_reserve(stc_context *ctx, stc_array **result, int64_t type,
+                             stc_indices extents) {
+    return allocate(ctx, result, type, extents, stc_buffer_reserve);
 }
 
 /* Moves a vector and its views to a buffer of at least `needed` bytes. */

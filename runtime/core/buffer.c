@@ -121,15 +121,16 @@ static stc_buffer *reuse(stc_pool *pool, size_t size) {
             continue;
         stc_buffer *buffer = take(pool, i);
         ASAN_UNPOISON_MEMORY_REGION(buffer->data, size);
-        memset(buffer->data, 0, size);
         buffer->size = size;
         return buffer;
     }
     return NULL;
 }
 
-static stc_buffer *lend(stc_pool *pool, size_t size) {
+static stc_buffer *lend(stc_pool *pool, size_t size, bool clears) {
     stc_buffer *buffer = reuse(pool, size);
+    if (buffer && clears)
+        memset(buffer->data, 0, size);
     if (!buffer) {
         /* Gives up as much as it is about to take. */
         trim(pool, pool->kept_bytes > SLACK + size ? pool->kept_bytes - size : SLACK);
@@ -156,11 +157,20 @@ void stc_pool_close(stc_pool *pool) {
         free(pool);
 }
 
-stc_buffer *stc_buffer_new(stc_context *ctx, size_t size) {
-    stc_buffer *buffer = size < SMALLEST_POOLED ? allocate(size, LINE, 0) : lend(ctx->pool, size);
+static stc_buffer *obtain(stc_context *ctx, size_t size, bool clears) {
+    stc_buffer *buffer =
+        size < SMALLEST_POOLED ? allocate(size, LINE, 0) : lend(ctx->pool, size, clears);
     if (buffer)
         atomic_store_explicit(&buffer->references, 1, memory_order_relaxed);
     return buffer;
+}
+
+stc_buffer *stc_buffer_new(stc_context *ctx, size_t size) {
+    return obtain(ctx, size, true);
+}
+
+stc_buffer *stc_buffer_reserve(stc_context *ctx, size_t size) {
+    return obtain(ctx, size, false);
 }
 
 stc_buffer *stc_buffer_retain(stc_buffer *buffer) {

@@ -28,6 +28,9 @@ void stc_pool_close(struct stc_pool *pool);
 /* Zeroed, aligned to 64 bytes, and with one reference; or NULL. `size` is below 2^62. */
 stc_buffer *stc_buffer_new(stc_context *ctx, size_t size);
 
+/* The same, but perhaps not zeroed. */
+stc_buffer *stc_buffer_reserve(stc_context *ctx, size_t size);
+
 /* These accept NULL. */
 stc_buffer *stc_buffer_retain(stc_buffer *buffer);
 void stc_buffer_release(stc_buffer *buffer);

@@ -171,7 +171,7 @@ stc_status stc_array_unalias(stc_context *ctx, stc_array **result, stc_array *so
     }
     stc_await(ctx, source, false);
     stc_status status =
-        stc_array_new(ctx, result, source->type, (stc_indices){source->rank, source->extent});
+        stc_array_reserve(ctx, result, source->type, (stc_indices){source->rank, source->extent});
     if (!status)
         stc_gather(source, 0, stc_element_count(source), (*result)->data);
     return status;

@@ -17,7 +17,8 @@ class Fusion(Case):
     def counts(self, code):
         """How many arrays the code allocates, and how many kernels it has."""
         text = self.emit_source(PREAMBLE % code)
-        return text.count("stc_array_new("), len(re.findall(r"\bconst stc_kernel \w+ =", text))
+        patterns = r"\bstc_array_(?:new|reserve)\(", r"\bconst stc_kernel \w+ ="
+        return tuple(len(re.findall(pattern, text)) for pattern in patterns)
 
     def test_reductions_allocate_nothing(self):
         for code in (
@@ -29,6 +30,7 @@ class Fusion(Case):
             "dot(A, B)",
             "any(isnan.(A))",
             "count(A .> B)",
+            "maximum(abs.(diff(A[:, 2:end-1], dims=1)))",
         ):
             with self.subTest(code):
                 self.assertEqual(self.counts(f"return {code}"), (0, 1))
@@ -37,6 +39,7 @@ class Fusion(Case):
         for code in (
             "A .= 2 .* B .+ sin.(A)",
             "@. A[2:end-1, :] += B[3:end, :] - B[1:end-2, :]",
+            "A[2:end, 2:end] .-= diff(B[:, 2:end], dims=1) ./ 2 .+ diff(B[2:end, :], dims=2)",
             "A[mask] .= 0",
             "A[mask] .*= 2",
         ):

@@ -161,6 +161,10 @@ bool stc_is_dense(const stc_array *array);
 /* Its elements read as zero, but no page is touched. A negative extent is an error. */
 stc_status stc_array_new(stc_context *ctx, stc_array **result, int64_t type, stc_indices extents);
 
+/* The same, but its elements may be anything until they are written. */
+stc_status stc_array_reserve(stc_context *ctx, stc_array **result, int64_t type,
+                             stc_indices extents);
+
 /* Takes `counts[d]` elements from `firsts[d]` in steps of `steps[d]`. A count of -1 takes one
  * element and drops the axis. */
 stc_status stc_array_view(stc_context *ctx, stc_array **result, stc_array *parent,
