@@ -26,12 +26,21 @@ bool stc_field_overlaps(const stc_field *field, const stc_array *array) {
            (memory.begin < field->end && field->begin < memory.end);
 }
 
+/* A view may outlive the array that it was taken from, and still find that array's field. */
+static bool holds(const stc_field *field, const stc_array *array, const stc_memory_span *memory) {
+    return stc_same_layout(&field->layout, array) ||
+           (stc_is_dense(&field->layout) && field->begin <= memory->begin &&
+            memory->end <= field->end);
+}
+
 stc_field *stc_field_for(stc_field **fields, const stc_array *whole) {
+    stc_memory_span memory;
+    if (!stc_element_count(whole) || !stc_find_memory(whole, &memory))
+        return NULL;
     for (stc_field *field = *fields; field; field = field->next)
         if (stc_field_overlaps(field, whole))
-            return stc_same_layout(&field->layout, whole) ? field : NULL;
-    stc_memory_span memory;
-    if (!stc_element_count(whole) || !is_ordered(whole) || !stc_find_memory(whole, &memory))
+            return holds(field, whole, &memory) ? field : NULL;
+    if (!is_ordered(whole))
         return NULL;
     stc_field *field = malloc(sizeof *field);
     if (!field)
@@ -41,6 +50,11 @@ stc_field *stc_field_for(stc_field **fields, const stc_array *whole) {
     stc_buffer_retain(whole->owner);
     *fields = field;
     return field;
+}
+
+bool stc_is_abandoned(const stc_field *field) {
+    stc_buffer *owner = field->layout.owner;
+    return owner && atomic_load(&owner->references) == 1;
 }
 
 void stc_drop_idle_fields(stc_field **fields) {

@@ -125,7 +125,7 @@ static bool place_points(stc_job *job, const stc_launch *launch, stc_field *cons
 }
 
 static stc_touch touch_of(const stc_job *job, stc_field *field, const Reach *reach, bool writes) {
-    stc_touch touch = {.field = field, .writes = writes};
+    stc_touch touch = {.field = field, .writes = writes, .last_reader = -1};
     memcpy(touch.elements, reach->elements, (size_t)field->layout.rank * sizeof *touch.elements);
     for (int s = 0; s < STC_SPACE_RANK; s++) {
         int k = job->index[s];
@@ -166,11 +166,46 @@ static void add_touch(stc_job *job, const stc_touch *touch) {
             other->points[s] = stc_hull(other->points[s], touch->points[s]);
             other->ahead[s] = stc_hull(other->ahead[s], touch->ahead[s]);
         }
+        other->is_plain &= touch->is_plain;
         return;
     }
     job->touches[job->touch_count++] = *touch;
     touch->field->touch_count++;
     touch->field->write_count += touch->writes;
+}
+
+static bool is_plain(const stc_touch *touch, const stc_array *view, const stc_access *access) {
+    const stc_array *whole = &touch->field->layout;
+    bool is_plain = whole->rank <= STC_SPACE_RANK && whole->stride[0] == 1 &&
+                    view->rank == whole->rank && access->count == whole->rank;
+    for (int s = 0; is_plain && s < STC_SPACE_RANK; s++)
+        is_plain = s < whole->rank ? touch->follower[s] == s && view->stride[s] == whole->stride[s]
+                                   : !touch->points[s].first && !touch->points[s].last;
+    return is_plain;
+}
+
+/* Whether an access reads only what its own point has stored by an earlier one. */
+static bool reads_back(const stc_launch *launch, const stc_access *write, const stc_access *read) {
+    stc_interval written[STC_MAX_RANK], points[STC_MAX_RANK];
+    bool is_read_back =
+        write < read && !stc_writes(read) && stc_is_certain(write) && read->array == write->array &&
+        read->count == write->count && stc_access_points(launch, write, written) &&
+        stc_access_points(launch, read, points) &&
+        !memcmp(read->subscripts, write->subscripts, (size_t)read->count * sizeof(stc_subscript));
+    for (int d = 0; is_read_back && d < launch->kernel->rank; d++)
+        is_read_back = stc_includes(written[d], points[d]);
+    return is_read_back;
+}
+
+static bool sees_nothing_older(const stc_launch *launch, const stc_access *write, int stage,
+                               stc_field *const *fields) {
+    for (int i = 0; i < launch->kernel->access_count; i++) {
+        const stc_access *other = &launch->kernel->accesses[i];
+        if (other != write && fields[other->array] == fields[write->array] &&
+            is_made(launch, other, stage, &(Reach){0}) && !reads_back(launch, write, other))
+            return false;
+    }
+    return true;
 }
 
 static void find_touches(stc_job *job, const stc_launch *launch, stc_field *const *fields) {
@@ -181,6 +216,9 @@ static void find_touches(stc_job *job, const stc_launch *launch, stc_field *cons
             continue;
         find_reach(launch, access, &fields[access->array]->layout, &reach);
         stc_touch touch = touch_of(job, fields[access->array], &reach, stc_writes(access));
+        touch.is_plain = is_plain(&touch, launch->arrays[access->array], access);
+        touch.replaces = access->use == STC_WRITES && touch.is_plain &&
+                         sees_nothing_older(launch, access, job->stage, fields);
         add_touch(job, &touch);
     }
 }
@@ -220,7 +258,6 @@ static stc_job *copy_task(const stc_task *task) {
         memcpy(scalars, launch->scalars, (size_t)kernel->scalars_size);
     job->launch = (stc_launch){.kernel = kernel,
                                .site = launch->site,
-
                                .arrays = addresses,
                                .scalars = scalars,
                                .on_each_thread = launch->on_each_thread};

@@ -7,8 +7,9 @@
 #define QUEUE_JOB_H
 
 #include "launch/task.h"
+#include "queue/block.h"
 
-enum { STC_SPACE_RANK = 3, STC_NO_AXIS = -1 };
+enum { STC_NO_AXIS = -1 };
 
 typedef struct stc_volume {
     double touched, written; /* in bytes */
@@ -40,7 +41,13 @@ typedef struct stc_touch {
      * any, and by how much it is ahead of the point. */
     int follower[STC_SPACE_RANK];
     stc_interval ahead[STC_SPACE_RANK];
+    /* The axes of the field are those of space and of the launch's array, and all follow. */
+    bool is_plain;
+    /* It is plain and writes all its elements, and its job sees nothing that the field held. */
+    bool replaces;
 
+    int last_reader;        /* if it writes a temporary of its group, or else -1 */
+    int rows;               /* then, the number of the rows that stand in for its field */
     struct stc_touch *next; /* in its field's notes */
     stc_shifts shifts;      /* there, the largest of all jobs that have a touch of this shape */
 } stc_touch;
@@ -65,11 +72,14 @@ typedef struct stc_job {
 } stc_job;
 
 /* Gives the field that shows `whole`, which may be new to the list. NULL if there is no memory, or
- * the array has an odd layout, or it overlaps a field that has another. */
+ * the array has an odd layout, or it overlaps a field that does not hold it. */
 stc_field *stc_field_for(stc_field **fields, const stc_array *whole);
 
 /* Whether a field may share memory with an array. */
 bool stc_field_overlaps(const stc_field *field, const stc_array *array);
+
+/* Whether only the queue still holds it. */
+bool stc_is_abandoned(const stc_field *field);
 
 /* Removes the fields that no job touches. */
 void stc_drop_idle_fields(stc_field **fields);
@@ -79,32 +89,19 @@ void stc_drop_idle_fields(stc_field **fields);
 stc_job *stc_job_new(const stc_task *task, int stage, stc_field *const *fields);
 void stc_job_free(stc_job *job);
 
+/* The job's first read or write of a field, or NULL. All plain ones are one touch. */
+static inline stc_touch *stc_touch_of(const stc_job *job, const stc_field *field, bool writes) {
+    for (int i = 0; i < job->touch_count; i++)
+        if (job->touches[i].field == field && job->touches[i].writes == writes)
+            return &job->touches[i];
+    return NULL;
+}
+
 /* Adds a touch to its field's tally, and returns by how much that grew. */
 stc_volume stc_tally(const stc_touch *touch);
 void stc_clear_notes(const stc_job *job);
 
 /* Finds the least shifts that put a job after those in its fields' notes, and adds it to them. */
 void stc_shift_job(stc_job *job);
-
-static inline int64_t stc_length_of(stc_interval interval) {
-    return interval.last - interval.first + 1;
-}
-
-static inline stc_interval stc_hull(stc_interval a, stc_interval b) {
-    return (stc_interval){stc_min(a.first, b.first), stc_max(a.last, b.last)};
-}
-
-static inline stc_interval stc_common(stc_interval a, stc_interval b) {
-    return (stc_interval){stc_max(a.first, b.first), stc_min(a.last, b.last)};
-}
-
-static inline stc_interval stc_moved(stc_interval interval, int64_t distance) {
-    return (stc_interval){interval.first + distance, interval.last + distance};
-}
-
-/* All that an element of `a` minus one of `b` can be. */
-static inline stc_interval stc_difference(stc_interval a, stc_interval b) {
-    return (stc_interval){a.first - b.last, a.last - b.first};
-}
 
 #endif

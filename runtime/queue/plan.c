@@ -26,10 +26,11 @@
 enum {
     SIZES_PER_DOUBLING = 24, /* roughly, of the groups that are tried */
     MOST_PLANES = 4,         /* of a tile, which a wide stencil reuses in the near cache */
+    DEEP_PLANES = 8,         /* of a tile whose temporaries pass from plane to plane */
     LEAST_ROW = 256,         /* a shorter piece of a row spends its time at its ends */
     LONGEST_ROW = 1024,      /* of a tile in three dimensions */
     LEAST_ROW_COUNT = 4,     /* likewise */
-    POINTS_PER_CALL = 2048   /* repay the call of a sweep */
+    POINTS_PER_CALL = 4096   /* repay the call of a sweep */
 };
 
 /* A group as it grows. */
@@ -168,6 +169,19 @@ static bool choose_tiles(Group *group, double window) {
     return fits;
 }
 
+bool stc_deepen_tiles(stc_plan *plan) {
+    int64_t *planes = &plan->tile[plan->march], lag = plan->lag[plan->march];
+    if (!plan->march || *planes >= DEEP_PLANES)
+        return false;
+    double most =
+        tile_length(plan, plan->side) * (double)(lag + *planes + 1) / (double)(lag + DEEP_PLANES);
+    if (!plan->side)
+        most = fmax(most, LONGEST_ROW);
+    *planes = DEEP_PLANES;
+    plan->tile[plan->side] = even_tile(plan, plan->side, most);
+    return most >= (double)(LEAST_ROW_COUNT * (plan->lag[plan->side] + 1));
+}
+
 /* The work of the busiest thread, times the number of threads. */
 static double busiest_work(const Group *group) {
     const stc_plan *plan = &group->plan;
@@ -236,6 +250,12 @@ static double cost_with_rest(const double *costs, int size, int count) {
     return ((count - rest) * costs[size] + rest * fmin(costs[rest], 1)) / count;
 }
 
+/* A group of whole steps holds all the readers of its temporaries. */
+static bool cuts_later_step(const Group *group) {
+    const stc_plan *plan = &group->plan;
+    return plan->step_count > 1 && step_of(group->jobs, plan->job_count) <= plan->step_count;
+}
+
 static stc_plan plan_cheapest(Group *group, int count, bool is_last) {
     bool is_forced = stc_is_forced(group->jobs[0]->launch.kernel);
     stc_plan best = {0};
@@ -244,7 +264,7 @@ static stc_plan plan_cheapest(Group *group, int count, bool is_last) {
     for (int size = 1, next = 1; size <= count && !isinf(costs[size - 1]); size++) {
         add_job(group);
         costs[size] = costs[size - 1];
-        if (size < next && size < count)
+        if (size < count && (size < next || cuts_later_step(group)))
             continue;
         next = size + 1 + size / SIZES_PER_DOUBLING;
         costs[size] = appraise(group);

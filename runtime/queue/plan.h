@@ -8,7 +8,7 @@
 
 #include "queue/job.h"
 
-enum { STC_MOST_JOBS = 256 };
+enum { STC_MOST_JOBS = 256, STC_MOST_ROWS = 24 };
 
 /* A tile of this size covers an axis however far the jobs lean. */
 #define STC_WHOLE_AXIS (INT64_C(1) << 61)
@@ -28,7 +28,8 @@ typedef struct stc_plan {
     int march, side; /* tiles follow each other along the first axis, and slabs cut both */
     int march_slabs;
     int64_t tile[STC_SPACE_RANK];
-    double bytes; /* that it should move to and from memory */
+    double bytes;   /* that it should move to and from memory */
+    int rows_count; /* of the fields that it keeps in rows */
 } stc_plan;
 
 /* Finds the sizes of the running machine's caches. */
@@ -39,6 +40,13 @@ bool stc_stays_in_cache(const stc_machine *machine, double bytes);
 
 /* Takes at least one job, and sets the shifts of those that it takes. */
 stc_plan stc_plan_group(stc_job *const *jobs, int count, const stc_machine *machine, bool is_last);
+
+/* Makes the tiles longer along the march and narrower beside it, if they can bear that. */
+bool stc_deepen_tiles(stc_plan *plan);
+
+/* Marks the temporaries that a planned group should keep in rows, and may reshape its tiles for
+ * them. `jobs` are all that wait. */
+void stc_find_temporaries(stc_job *const *jobs, int count, const stc_field *fields, stc_plan *plan);
 
 /* Into how many slabs an axis can be cut, up to `wanted`. */
 int stc_slab_count(const stc_plan *plan, int axis, int wanted);

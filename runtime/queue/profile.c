@@ -111,6 +111,9 @@ static void add_plan(stc_text *text, const stc_plan *plan, double points) {
     }
     stc_text_printf(text, ", shifts up to (%s), about %.0f bytes per point from memory",
                     stc_join_numbers(plan->lag, plan->march + 1, ", ").text, plan->bytes / points);
+    if (plan->rows_count)
+        stc_text_printf(text, ", %d array%s in rows", plan->rows_count,
+                        plan->rows_count == 1 ? "" : "s");
 }
 
 void stc_profile_group(stc_profile *profile, stc_job *const *jobs, const stc_plan *plan) {

@@ -48,10 +48,11 @@ static double field_bytes(const stc_queue *queue) {
     return bytes;
 }
 
-static void run_tiles(stc_context *ctx, const stc_plan *plan) {
+static void run_tiles(stc_context *ctx, stc_plan *plan) {
     stc_queue *queue = ctx->queue;
     if (ctx->profile)
         stc_profile_begin(ctx->profile);
+    stc_find_temporaries(queue->jobs, ctx->waiting_count, queue->fields, plan);
     stc_run_tiles(queue->jobs, plan, queue->machine.thread_count);
     if (ctx->profile)
         stc_profile_group(ctx->profile, queue->jobs, plan);
@@ -168,10 +169,8 @@ void stc_queue_make_room(stc_context *ctx) {
     if (!ctx->waiting_count)
         return;
     double abandoned = 0;
-    for (const stc_field *field = ctx->queue->fields; field; field = field->next) {
-        stc_buffer *owner = field->layout.owner;
-        abandoned += owner && atomic_load(&owner->references) == 1 ? (double)owner->size : 0;
-    }
+    for (const stc_field *field = ctx->queue->fields; field; field = field->next)
+        abandoned += stc_is_abandoned(field) ? (double)field->layout.owner->size : 0;
     if (abandoned > MOST_ABANDONED_PART * field_bytes(ctx->queue))
         stc_flush(ctx);
 }

@@ -2,8 +2,10 @@
  * nothing above it, and likewise above with their leads. So slabs are independent of each other, as
  * are seams that do not overlap, and the tiles of each can run in the order of their places. */
 #include "queue/plan.h"
+#include "queue/rows.h"
 
 #include <stdatomic.h>
+#include <stdlib.h>
 
 /* The slabs along one axis, or the seams between them. */
 typedef struct Cuts {
@@ -19,16 +21,13 @@ typedef struct Phase {
     atomic_flag lock; /* over the fold of a reduction */
 } Phase;
 
-/* The points of a job within a region or tile. */
-typedef struct Piece {
-    const stc_job *job;
-    stc_interval points[STC_SPACE_RANK];
-} Piece;
-
+/* One thread's way through its regions. A piece is the points of a job in a region or tile. */
 typedef struct Walk {
+    stc_job *const *jobs;
     const stc_plan *plan;
     int axes[STC_SPACE_RANK]; /* the outermost first */
-    stc_fold *fold;
+    stc_fold fold;
+    stc_rows rows[STC_MOST_ROWS];
 } Walk;
 
 static int region_count(const Cuts *cuts) {
@@ -41,101 +40,123 @@ static int64_t cut_at(const stc_plan *plan, const Cuts *cuts, int number) {
     return domain.first + length / count * number + length % count * number / count;
 }
 
-static bool clip_to_region(Piece *piece, const stc_plan *plan, const Cuts *cuts, int number) {
+static stc_interval within_region(const stc_job *job, const stc_plan *plan, const Cuts *cuts,
+                                  int number) {
     int s = cuts->axis;
-    int64_t lag = piece->job->shifts.lag[s], lead = piece->job->shifts.lead[s];
+    int64_t lag = job->shifts.lag[s], lead = job->shifts.lead[s];
     int64_t below = cut_at(plan, cuts, number), above = cut_at(plan, cuts, number + 1);
     stc_interval region = {above - lag, above + lead - 1};
     if (!cuts->is_seams) {
         region.first = number ? below + lead : INT64_MIN;
         region.last = number + 1 < cuts->slab_count ? above - lag - 1 : INT64_MAX;
     }
-    piece->points[s] = stc_common(piece->points[s], region);
-    return piece->points[s].first <= piece->points[s].last;
+    return stc_common(job->points[s], region);
 }
 
-static void run_piece(const Walk *walk, const Piece *piece) {
-    const stc_job *job = piece->job;
-    stc_sweep sweep = {.box = job->range,
-                       .arrays = job->launch.arrays,
-                       .scalars = job->launch.scalars,
-                       .stage = job->stage};
+static void run_piece(Walk *walk, int number, const stc_block *piece) {
+    const stc_job *job = walk->jobs[number];
+    int array_count = job->launch.kernel->array_count;
+    stc_array stand_ins[array_count + 1];
+    const stc_array *arrays[array_count + 1];
+    for (int i = 0; i < array_count; i++) {
+        arrays[i] = job->launch.arrays[i];
+        for (int f = 0; f < walk->plan->rows_count; f++)
+            if (number <= walk->rows[f].last_reader &&
+                stc_show_rows(&walk->rows[f], job->launch.arrays[i], &stand_ins[i]))
+                arrays[i] = &stand_ins[i];
+    }
+    stc_sweep sweep = {
+        .box = job->range, .arrays = arrays, .scalars = job->launch.scalars, .stage = job->stage};
     for (int s = 0; s < STC_SPACE_RANK; s++) {
         if (job->index[s] == STC_NO_AXIS)
             continue;
-        sweep.box.first[job->index[s]] = piece->points[s].first - job->origin[s];
-        sweep.box.last[job->index[s]] = piece->points[s].last - job->origin[s];
+        sweep.box.first[job->index[s]] = piece->along[s].first - job->origin[s];
+        sweep.box.last[job->index[s]] = piece->along[s].last - job->origin[s];
     }
     /* Only a launch that cannot fail is queued. */
-    (void)(job->fold ? stc_fold_box(&job->task, sweep, walk->fold) : job->task.function(&sweep));
+    (void)(job->fold ? stc_fold_box(&job->task, sweep, &walk->fold) : job->task.function(&sweep));
+}
+
+static void run_tile(Walk *walk, const stc_block *pieces) {
+    const stc_plan *plan = walk->plan;
+    for (int f = 0; f < plan->rows_count; f++)
+        walk->rows[f].last_reader = -1;
+    for (int number = 0; number < plan->job_count; number++) {
+        if (stc_block_is_empty(&pieces[number]))
+            continue;
+        const stc_job *job = walk->jobs[number];
+        const stc_touch *end = job->touches + job->touch_count;
+        for (const stc_touch *touch = job->touches; touch < end; touch++)
+            if (touch->last_reader >= 0)
+                stc_open_rows(&walk->rows[touch->rows], walk->jobs, pieces, number, touch);
+        run_piece(walk, number, &pieces[number]);
+        for (const stc_touch *touch = job->touches; touch < end; touch++)
+            if (touch->last_reader >= 0 && number <= walk->rows[touch->rows].last_reader)
+                stc_store_rim(&walk->rows[touch->rows]);
+    }
 }
 
 /* The first place from `start` on at which a piece has a point, once it is moved by its lag. */
-static int64_t next_place(const Piece *pieces, int count, int s, int64_t start) {
+static int64_t next_place(const Walk *walk, const stc_block *pieces, int s, int64_t start) {
     int64_t place = INT64_MAX;
-    for (int i = 0; i < count; i++) {
-        stc_interval places = stc_moved(pieces[i].points[s], pieces[i].job->shifts.lag[s]);
-        if (places.last >= start)
+    for (int i = 0; i < walk->plan->job_count; i++) {
+        stc_interval places = stc_moved(pieces[i].along[s], walk->jobs[i]->shifts.lag[s]);
+        if (places.last >= start && !stc_block_is_empty(&pieces[i]))
             place = stc_min(place, stc_max(places.first, start));
     }
     return place;
 }
 
-static void walk_tiles(const Walk *walk, int level, const Piece *pieces, int count) {
-    int s = walk->axes[level];
-    bool is_innermost = level == STC_SPACE_RANK - 1;
-    Piece inside[is_innermost ? 1 : count + 1];
-    for (int64_t start = INT64_MIN; (start = next_place(pieces, count, s, start)) != INT64_MAX;
+static void walk_tiles(Walk *walk, int level, const stc_block *pieces) {
+    if (level == STC_SPACE_RANK) {
+        run_tile(walk, pieces);
+        return;
+    }
+    int s = walk->axes[level], count = walk->plan->job_count;
+    stc_block inside[count];
+    for (int64_t start = INT64_MIN; (start = next_place(walk, pieces, s, start)) != INT64_MAX;
          start += walk->plan->tile[s]) {
         stc_interval tile = {start, start + walk->plan->tile[s] - 1};
-        int inside_count = 0;
         for (int i = 0; i < count; i++) {
-            stc_interval points =
-                stc_common(pieces[i].points[s], stc_moved(tile, -pieces[i].job->shifts.lag[s]));
-            if (points.first > points.last)
-                continue;
-            inside[inside_count] = pieces[i];
-            inside[inside_count].points[s] = points;
-            if (is_innermost)
-                run_piece(walk, inside);
-            else
-                inside_count++;
+            inside[i] = pieces[i];
+            inside[i].along[s] =
+                stc_common(pieces[i].along[s], stc_moved(tile, -walk->jobs[i]->shifts.lag[s]));
         }
-        if (!is_innermost)
-            walk_tiles(walk, level + 1, inside, inside_count);
+        walk_tiles(walk, level + 1, inside);
     }
 }
 
-static void run_region(const Phase *phase, const Walk *walk, int number) {
+static void run_region(const Phase *phase, Walk *walk, int number) {
     const stc_plan *plan = phase->plan;
-    int across = region_count(&phase->side), count = 0;
-    Piece pieces[plan->job_count];
+    int across = region_count(&phase->side);
+    stc_block pieces[plan->job_count];
     for (int i = 0; i < plan->job_count; i++) {
         const stc_job *job = phase->jobs[i];
-        pieces[count] = (Piece){job, {job->points[0], job->points[1], job->points[2]}};
-        count += clip_to_region(&pieces[count], plan, &phase->march, number / across) &&
-                 clip_to_region(&pieces[count], plan, &phase->side, number % across);
+        pieces[i] = (stc_block){{job->points[0], job->points[1], job->points[2]}};
+        pieces[i].along[plan->march] = within_region(job, plan, &phase->march, number / across);
+        pieces[i].along[plan->side] = within_region(job, plan, &phase->side, number % across);
     }
-    walk_tiles(walk, 0, pieces, count);
+    walk_tiles(walk, 0, pieces);
 }
 
 static void work(void *context, int thread, int thread_count) {
     Phase *phase = context;
     const stc_plan *plan = phase->plan;
     const stc_job *last = phase->jobs[plan->job_count - 1];
-    stc_fold fold;
-    if (last->fold)
-        stc_fold_start(&fold, last->launch.kernel);
     int third = STC_SPACE_RANK - plan->march - plan->side;
-    Walk walk = {plan, {third, plan->side, plan->march}, &fold};
+    Walk walk = {.jobs = phase->jobs, .plan = plan, .axes = {third, plan->side, plan->march}};
+    if (last->fold)
+        stc_fold_start(&walk.fold, last->launch.kernel);
     int count = region_count(&phase->march) * region_count(&phase->side);
     for (int number = thread; number < count; number += thread_count)
         run_region(phase, &walk, number);
+    for (int f = 0; f < plan->rows_count; f++)
+        free(walk.rows[f].memory);
     if (!last->fold)
         return;
     while (atomic_flag_test_and_set_explicit(&phase->lock, memory_order_acquire))
         continue;
-    stc_fold_merge(last->fold, &fold);
+    stc_fold_merge(last->fold, &walk.fold);
     atomic_flag_clear_explicit(&phase->lock, memory_order_release);
 }
 

@@ -167,9 +167,12 @@ class Generator:
         names = self.random.sample(ARRAYS, self.random.choice([2, 2, 3]))
         return f"{listed(names)} = {listed(names[1:] + names[:1])}"
 
-    def statement(self):
+    def any_statement(self):
         kinds = [self.sweep, self.boundary, self.rotation, self.oddity]
-        text = self.random.choices(kinds, [5, 2, 2, 3])[0]()
+        return self.random.choices(kinds, [5, 2, 2, 3])[0]()
+
+    def statement(self):
+        text = self.any_statement()
         if self.random.random() < 0.15:
             return f"if step % {self.random.randint(2, 5)} == 1\n{text}\nend"
         return text
@@ -194,3 +197,43 @@ class Generator:
         for number in range(count):
             lines += self.program(f"loop{number}")
         return "\n".join(lines) + "\n"
+
+
+class FluxGenerator(Generator):
+    """Its loops pass values through arrays that are soon overwritten or dropped."""
+
+    def flags(self):
+        pick = self.random.choice
+        tile = f"--tile={pick([16, 24, 100])},{pick([12, 20, 50])},{pick([9, 14])}"
+        return [tile, f"--time-block={pick([1, 1, 2, 3])}"]
+
+    def offsets(self, radius):
+        return super().offsets(min(radius, 1))
+
+    def definitions(self):
+        here = self.element("U", [0] * self.rank)
+        inside = " && ".join(f"{x} <= common(U, V, {d + 1})" for d, x in enumerate(self.indices))
+        there = here.replace("U", "V")
+        return [
+            *super().definitions(),
+            "common(U, V, d) = min(size(U, d), size(V, d))",
+            self.kernel("give!", "U, V, s", f"if {inside}\n{here} = {there} * s\nend"),
+            self.kernel("echo!", "U, V, s", f"if {inside}\n{here} = s\n{there} += {here}\nend"),
+            self.kernel("trade!", "U, V, s", f"if {inside}\n{there} += {here}\n{here} = s\nend"),
+        ]
+
+    def launch(self, output, source):
+        name, count = self.random.choice(self.stencils)
+        spare = self.random.sample([x for x in ARRAYS if x not in (output, source)], count - 2)
+        return f"@parallel {name}({listed([output, *spare, self.operand(source)])}, s)"
+
+    def sweep(self):
+        a, b = self.random.sample(ARRAYS[:-1], 2)
+        flux = self.random.choice([ARRAYS[-1], ARRAYS[-1], "flux"])
+        writers = [f"@parallel {name}!({flux}, {a}, s)" for name in ("give", "echo", "trade")]
+        writer = self.random.choice([*writers, writers[0], self.launch(flux, a)])
+        readers = [self.launch(target, flux) for target in (a, b)[: self.random.randint(0, 2)]]
+        return "\n".join([f"flux = halved({a})" if flux == "flux" else writer, *readers])
+
+    def any_statement(self):
+        return self.sweep() if self.random.random() < 0.6 else super().any_statement()

@@ -92,6 +92,24 @@ class Groups(Case):
     def test_the_cost_model_leaves_small_grids_alone(self):
         self.assert_steps({"": [0]}, [], 100)
 
+    def test_temporaries_stay_in_rows_unless_they_are_seen(self):
+        source = """
+            function solve(n)
+                T = rand(n, n)
+                for it in 1:3
+                    qx, qy = diff(T[:, 2:end-1], dims=1) ./ 8, diff(T[2:end-1, :], dims=2) ./ 8
+                    T[2:end-1, 2:end-1] .+= diff(qx, dims=1) .+ diff(qy, dims=2)
+                    %s
+                end
+                println(sum(T))
+            end
+            solve(1500)
+            """
+        for statement, wanted in ("", {"2"}), ("println(qx[7, 7] + qy[9, 9])", set()):
+            result = self.run_source(source % statement, "--time-block=1", env=PROFILE)
+            self.assertEqual(result.stdout, self.run_source(source % statement, "-O0").stdout)
+            self.assertEqual(set(re.findall(r"(\d) arrays? in rows", result.stderr)), wanted)
+
     def test_no_profile_unless_asked(self):
         for setting in None, "", "0":
             result = self.run_source(KERNELS + solver("f", ""), env={"STENCILC_PROFILE": setting})

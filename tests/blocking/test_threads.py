@@ -3,7 +3,7 @@
 import shutil
 import unittest
 
-from generate import Generator
+from generate import FluxGenerator
 from support import INCLUDE, ROOT, Case, call
 
 FLAGS = ["-std=c11", "-O1", "-g1", "-fopenmp", "-fsanitize=thread", "-ffp-contract=off"]
@@ -19,16 +19,18 @@ class Threads(Case):
             for words in (["clang", *FLAGS, "probe.c", "-o", "probe"], ["./probe"])
         ):
             self.skipTest("clang's ThreadSanitizer does not work here")
-        source = Generator(5, (19, 45, 41)).source(LOOPS)
+        source = FluxGenerator(5, (19, 45, 41)).source(LOOPS)
         wanted = self.run_source(source, "-O0").stdout
-        self.emit_source(source, "--tile=8,5,3", "--time-block=2")
+        self.emit_source(source, "--tile=16,12,9", "--time-block=2")
         folders = [f"-I{INCLUDE}", f"-I{ROOT / 'runtime'}", "-D_POSIX_C_SOURCE=200809L"]
         parts = ["core", "io", "launch", "queue"]
         runtime = [file for part in parts for file in (ROOT / "runtime" / part).glob("*.c")]
         self.call("clang", *FLAGS, *folders, "program.c", *runtime, "-lm", "-o", "program")
         for threads in 2, 7:
-            env = {"OMP_NUM_THREADS": threads, "TSAN_OPTIONS": OPTIONS}
-            self.assertEqual(self.call("./program", env=env).stdout, wanted)
+            env = {"OMP_NUM_THREADS": threads, "TSAN_OPTIONS": OPTIONS, "STENCILC_PROFILE": 1}
+            result = self.call("./program", env=env)
+            self.assertEqual(result.stdout, wanted)
+            self.assertIn("in rows", result.stderr)
 
 
 if __name__ == "__main__":

@@ -205,7 +205,7 @@ typedef struct stc_kernel {
     int32_t stage_count; /* each stage finishes everywhere before the next begins */
     int32_t array_count, access_count, guard_count, shift_count, scalars_size;
     const stc_parameter *arrays;
-    const stc_access *accesses;
+    const stc_access *accesses; /* in the order in which a point first makes them */
     stc_reduction reduction;
     stc_type result_type;
     bool prints;       /* so its points run in order */
