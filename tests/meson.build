@@ -11,32 +11,39 @@ test_environment = environment({
   'UBSAN_OPTIONS': 'exitcode=70:halt_on_error=1:print_stacktrace=1',
 })
 
-# A sanitized runtime library needs the same compiler and flags in the programs that link it.
+# A sanitized runtime library needs the same compiler and flags in the programs that link it. They
+# compile six times sooner without optimisation.
 sanitizers = get_option('b_sanitize')
 if sanitizers != 'none'
   test_environment.set('STENCILC_CC', cc.cmd_array()[-1])
-  test_environment.set('STENCILC_CFLAGS', '-fsanitize=' + sanitizers + ' -O1 -g1')
+  test_environment.set('STENCILC_CFLAGS', '-fsanitize=' + sanitizers + ' -O0 -g1')
 endif
 
-# Sanitized code is slow to compile, so it is made only for the instruction set that will run.
+# Most programs are compiled only for the instruction set that will run, and must draw no warning.
 program_environment = test_environment
-if sanitizers != 'none' and host_machine.cpu_family() == 'x86_64'
+program_environment.append('STENCILC_CFLAGS', '-Wall -Wextra -Werror', separator: ' ')
+if host_machine.cpu_family() == 'x86_64'
   program_environment.append('STENCILC_CFLAGS', '-march=native -DSTC_NATIVE', separator: ' ')
 endif
 
 # Folders of programs with records and marks; see README.md.
-foreach name, arguments : {
+program_tests = {
   'core': ['conformance/core'],
-  'core_plain': ['conformance/core', '--', '-O0', '--fp=strict'],
   'language': ['conformance/language'],
-  'schedule': ['conformance/schedule', 'conformance/solvers'],
-  'schedule_forced': ['conformance/schedule', 'conformance/solvers', '--', '--tile=32,5,3',
-    '--time-block=4'],
   'features': ['conformance/features'],
   'reject': ['conformance/reject'],
+  'schedule_forced': ['conformance/schedule', 'conformance/solvers', '--', '--tile=32,5,3',
+    '--time-block=4'],
   'programs': ['programs'],
   'errors': ['errors'],
 }
+if sanitizers == 'none' # the same programs with other options
+  program_tests += {
+    'core_plain': ['conformance/core', '--', '-O0', '--fp=strict'],
+    'schedule': ['conformance/schedule', 'conformance/solvers'],
+  }
+endif
+foreach name, arguments : program_tests
   test(name, python, args: ['run.py', stencilc.full_path(), arguments],
     workdir: meson.current_source_dir(),
     env: program_environment, depends: [stencilc, runtime_library], timeout: 900, priority: 1,
