@@ -34,7 +34,7 @@ static const char *version_of(Arena *arena, const char *compiler) {
     PUSH(arena, words, compiler);
     PUSH(arena, words, "--version");
     Text log = {.arena = arena};
-    return run_process(words, &log) ? text_string(&log) : "unknown version";
+    return run_processes(&words, 1, &log) ? text_string(&log) : "unknown version";
 }
 
 Status command_doctor(Workspace *workspace, const Options *options) {

@@ -19,7 +19,7 @@ endforeach
 driver = declare_dependency(
   sources: [
     configure_file(output: 'config.h', configuration: config),
-    files('cache.c', 'doc.c', 'doctor.c', 'files.c', 'main.c', 'options.c', 'path.c', 'process.c',
-      'run.c', 'toolchain.c', 'translate.c', 'write.c'),
+    files('cache.c', 'compile.c', 'doc.c', 'doctor.c', 'files.c', 'main.c', 'options.c', 'path.c',
+      'process.c', 'run.c', 'toolchain.c', 'translate.c', 'write.c'),
   ],
   dependencies: [compiler, dependency('threads')])

@@ -56,26 +56,49 @@ static int start(pid_t *child, char *const *vector, int output) {
     return error;
 }
 
-bool run_process(Words words, Text *log) {
-    signal(SIGCHLD, SIG_DFL); /* if our parent ignores it, children would leave no status */
-    int ends[2], status = 0;
-    pid_t child = 0;
-    int error = pipe2(ends, O_CLOEXEC) ? errno : 0;
-    if (!error) {
-        error = start(&child, argument_vector(log->arena, words), ends[1]);
-        close(ends[1]);
+typedef struct Child {
+    pid_t id;
+    int output; /* the pipe that it prints to, or -1 */
+    int error;
+} Child;
+
+static Child start_child(Arena *arena, Words words) {
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC))
+        return (Child){.output = -1, .error = errno};
+    Child child = {.output = ends[0]};
+    child.error = start(&child.id, argument_vector(arena, words), ends[1]);
+    close(ends[1]);
+    return child;
+}
+
+static bool finish_child(Child child, const char *name, Text *log) {
+    if (child.output >= 0) {
         char block[4096];
-        for (ssize_t count; (count = read(ends[0], block, sizeof block)) > 0;)
+        for (ssize_t count; (count = read(child.output, block, sizeof block)) > 0;)
             text_append(log, block, (size_t)count);
-        close(ends[0]);
+        close(child.output);
     }
-    if (!error && waitpid(child, &status, 0) < 0)
-        error = errno;
-    if (error)
-        text_printf(log, "cannot run `%s`: %s\n", words.items[0], strerror(error));
+    int status = 0;
+    if (!child.error && waitpid(child.id, &status, 0) < 0)
+        child.error = errno;
+    if (child.error)
+        text_printf(log, "cannot run `%s`: %s\n", name, strerror(child.error));
     else if (WIFSIGNALED(status))
-        text_printf(log, "`%s` ended: %s\n", words.items[0], strsignal(WTERMSIG(status)));
-    return !error && !status;
+        text_printf(log, "`%s` ended: %s\n", name, strsignal(WTERMSIG(status)));
+    return !child.error && !status;
+}
+
+bool run_processes(const Words *commands, int count, Text *log) {
+    signal(SIGCHLD, SIG_DFL); /* if our parent ignores it, children would leave no status */
+    Child *children = NEW_ARRAY(log->arena, Child, count);
+    for (int i = 0; i < count; i++)
+        children[i] = start_child(log->arena, commands[i]);
+    Text later = {.arena = log->arena};
+    bool succeeded = true;
+    for (int i = 0; i < count; i++)
+        succeeded &= finish_child(children[i], commands[i].items[0], succeeded ? log : &later);
+    return succeeded;
 }
 
 void become_program(const char *path, const Text *image, Words words) {

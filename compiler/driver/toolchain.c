@@ -1,5 +1,6 @@
 #include "driver/toolchain.h"
 
+#include "driver/compile.h"
 #include "driver/config.h"
 #include "driver/files.h"
 #include "driver/path.h"
@@ -83,70 +84,35 @@ Status toolchain_find(Toolchain *toolchain) {
     return STATUS_WRONG_CALL;
 }
 
-static void add_flags(Arena *arena, Words *words, const char *flags) {
-    static const char SPACES[] = " \t\n";
-    while (flags && *(flags += strspn(flags, SPACES))) {
-        int length = (int)strcspn(flags, SPACES);
-        PUSH(arena, *words, format_text(arena, "%.*s", length, flags));
-        flags += length;
-    }
-}
-
-/* All that follows the source file in the compiler's command. */
-static Words product_flags(const Toolchain *toolchain) {
+static Recipe recipe_of(const Toolchain *toolchain, const char *compiler) {
     Arena *arena = &toolchain->workspace->arena;
     const Options *options = toolchain->options;
-    Words words = {0};
+    Recipe recipe = {.compiler = compiler, .is_executable = options->product != PRODUCT_LIBRARY};
+    add_flags(arena, &recipe.flags, COMMON_FLAGS);
     if (options->command == COMMAND_RUN)
-        add_flags(arena, &words, NATIVE_FLAGS);
-    PUSH(arena, words, format_text(arena, "-I%s", toolchain->include_folder));
-    if (options->product == PRODUCT_LIBRARY) {
-        add_flags(arena, &words, "-shared -fPIC -Xlinker");
-        PUSH(arena, words, format_text(arena, "-soname=%s", path_name(options->output)));
-        /* Its callers need the whole C API, whatever the kernels happen to use. */
-        add_flags(arena, &words, "-Wl,--whole-archive");
-        PUSH(arena, words, toolchain->library);
-        add_flags(arena, &words, "-Wl,--no-whole-archive");
+        add_flags(arena, &recipe.flags, NATIVE_FLAGS);
+    PUSH(arena, recipe.flags, format_text(arena, "-I%s", toolchain->include_folder));
+    if (recipe.is_executable) {
+        PUSH(arena, recipe.libraries, toolchain->library);
     } else {
-        PUSH(arena, words, toolchain->library);
+        add_flags(arena, &recipe.flags, "-shared -fPIC -Xlinker");
+        PUSH(arena, recipe.flags, format_text(arena, "-soname=%s", path_name(options->output)));
+        /* Its callers need the whole C API, whatever the kernels happen to use. */
+        add_flags(arena, &recipe.libraries, "-Wl,--whole-archive");
+        PUSH(arena, recipe.libraries, toolchain->library);
+        add_flags(arena, &recipe.libraries, "-Wl,--no-whole-archive");
     }
-    add_flags(arena, &words, "-lm");
-    add_flags(arena, &words, environment_value("STENCILC_CFLAGS"));
-    return words;
-}
-
-static bool compile(const char *compiler, Words flags, const Text *source, Text *binary,
-                    Text *log) {
-    Arena *arena = log->arena;
-    Scratch scratch;
-    if (!scratch_open(arena, &scratch)) {
-        text_printf(log, "cannot make a folder in `%s`: %s\n", temporary_folder(), strerror(errno));
-        return false;
-    }
-    const char *input = format_text(arena, "%s/program.c", scratch.folder);
-    const char *output = format_text(arena, "%s/program", scratch.folder);
-    Words words = {0};
-    PUSH(arena, words, compiler);
-    add_flags(arena, &words, COMMON_FLAGS);
-    PUSH(arena, words, "-o");
-    PUSH(arena, words, output);
-    PUSH(arena, words, input);
-    for (int i = 0; i < flags.count; i++)
-        PUSH(arena, words, flags.items[i]);
-    const char *failed_file = write_outputs(arena, &(Output){input, source, false}, 1);
-    bool compiled = !failed_file && run_process(words, log);
-    if (compiled && !read_file(binary, output, SIZE_MAX))
-        failed_file = output;
-    if (failed_file)
-        text_printf(log, "`%s`: %s\n", failed_file, strerror(errno));
-    scratch_close(&scratch);
-    return compiled && !failed_file;
+    add_flags(arena, &recipe.libraries, "-lm");
+    add_flags(arena, &recipe.users_flags, environment_value("STENCILC_CFLAGS"));
+    return recipe;
 }
 
 bool has_openmp(const Toolchain *toolchain, const char *compiler, Text *log) {
     Text source = {.arena = &toolchain->workspace->arena}, binary = source;
     text_add(&source, OPENMP_PROBE);
-    return compile(compiler, (Words){0}, &source, &binary, log);
+    Recipe recipe = {.compiler = compiler};
+    add_flags(source.arena, &recipe.flags, COMMON_FLAGS);
+    return compile(&recipe, &source, &binary, log);
 }
 
 /* A log, as the lines that follow a message. */
@@ -168,7 +134,8 @@ bool toolchain_compile(const Toolchain *toolchain, const Text *source, Text *bin
     for (int i = 0; i < toolchain->compilers.count; i++) {
         const char *compiler = toolchain->compilers.items[i];
         Text log = {.arena = &workspace->arena};
-        if (compile(compiler, product_flags(toolchain), source, binary, &log))
+        Recipe recipe = recipe_of(toolchain, compiler);
+        if (compile(&recipe, source, binary, &log))
             return true;
         if (has_openmp(toolchain, compiler, &probe_log))
             return FAIL(workspace, "`%s` could not compile the C that was made from `%s`%s",
@@ -212,10 +179,10 @@ void toolchain_describe(const Toolchain *toolchain, Text *text) {
         text_printf(text, "%s %jd %jd.%ld\n", compiler, (intmax_t)facts.st_size,
                     (intmax_t)facts.st_mtim.tv_sec, facts.st_mtim.tv_nsec);
     }
-    text_printf(text, "%s\n", COMMON_FLAGS);
-    Words flags = product_flags(toolchain);
-    for (int i = 0; i < flags.count; i++)
-        text_printf(text, "%s\n", flags.items[i]);
+    Recipe recipe = recipe_of(toolchain, "");
+    Words command = whole_command(arena, &recipe, (Words){0}, "");
+    for (int i = 0; i < command.count; i++)
+        text_printf(text, "%s\n", command.items[i]);
     describe_content(text, toolchain->library);
     describe_content(text, format_text(arena, "%s/stencilc.h", toolchain->include_folder));
     describe_content(text, format_text(arena, "%s/stencilc", toolchain->include_folder));

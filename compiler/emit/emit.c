@@ -51,6 +51,8 @@ static void print_source(Unit *unit, const Exports *exports, const EmitOptions *
         write_gap(out);
         if (options->header_name)
             write_line(out, "/* A program that calls the functions above brings its own. */");
+        else
+            write_line(out, "#ifndef STC_WITHOUT_MAIN");
         write_open(out, "%sint main(%s)", options->header_name ? "__attribute__((weak)) " : "",
                    module->main ? "int argc, char **argv" : "void");
         if (module->main)
@@ -59,6 +61,8 @@ static void print_source(Unit *unit, const Exports *exports, const EmitOptions *
         else
             write_line(out, "return 0;");
         write_close(out);
+        if (!options->header_name)
+            write_line(out, "#endif");
     }
     out->text = source;
     print_origin(unit);

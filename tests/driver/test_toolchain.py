@@ -106,6 +106,23 @@ class Cache(WithFakeCompilers):
         self.assert_answers(env={"STENCILC_CACHE": None, "HOME": None, "XDG_CACHE_HOME": None})
 
 
+class LongPrograms(WithFakeCompilers):
+    def setUp(self):
+        super().setUp()
+        if os.cpu_count() < 2:
+            self.skipTest("there is only one processor")
+        filler = "length(ARGS) > 9 && println(ARGS[%d])\n"
+        self.write("long.stc", "".join(filler % n for n in range(1, 99)) + "println(sum(ones(42)))")
+
+    def test_the_parts_make_one_program(self):
+        self.assertEqual(self.stencilc("run", "long.stc").stdout, "42.0\n")
+        self.assertEqual(sum(" -DSTC_PART=" in use for use in self.uses()), 3)
+
+    def test_a_part_that_fails_is_reported(self):
+        self.add_compiler("clang", 'case "$*" in *VECTOR_PART*) echo no vectors; exit 1; esac')
+        self.assertIn("no vectors", self.stencilc("run", "long.stc", status=1).stderr)
+
+
 class Running(WithFakeCompilers):
     def test_arguments_and_status_pass_through(self):
         source = "for word in ARGS\n    println(word)\nend\nexit(7)\n"

@@ -46,11 +46,27 @@ enum { STC_VERSION_COUNT = 3 };
 #define STC_AVX2 __attribute__((target("avx2,fma")))
 #define STC_AVX512 __attribute__((target("avx2,fma,avx512f,avx512dq,avx512bw,avx512vl")))
 
+/* To use more processors, the source of an executable may be compiled three times, with STC_PART
+ * set to each of these, and the results linked. A part only declares the sweeps of the others. */
+#define STC_HOST_PART 1
+#define STC_POINT_PART 2
+#define STC_VECTOR_PART 3
+
+#ifdef STC_PART
+#define STC_SWEEP_LINKAGE __attribute__((visibility("hidden")))
+#else
+#define STC_SWEEP_LINKAGE static
+#endif
+
+#if defined(STC_PART) && STC_PART != STC_POINT_PART
+#define STC_POINT_VERSION(name, ...) STC_SWEEP_LINKAGE stc_sweep_function name;
+#else
 #define STC_POINT_VERSION(name, fuses, ...)                                                        \
-    static stc_status name(stc_sweep *sweep) {                                                     \
+    STC_SWEEP_LINKAGE stc_status name(stc_sweep *sweep) {                                          \
         enum { stc_fuses = (fuses) };                                                              \
         __VA_ARGS__                                                                                \
     }
+#endif
 
 #if defined(__x86_64__) && !defined(STC_NATIVE)
 #define STC_POINT_SWEEP(name, ...)                                                                 \

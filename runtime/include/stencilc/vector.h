@@ -9,7 +9,9 @@
 
 #include <stencilc/kernel.h>
 
-#if defined(__x86_64__) && (!defined(STC_NATIVE) || (defined(__AVX2__) && defined(__FMA__)))
+#if defined(STC_PART) && STC_PART != STC_VECTOR_PART
+#define STC_DECLARES_VECTORS /* and so needs no instructions, whose header is slow to read */
+#elif defined(__x86_64__) && (!defined(STC_NATIVE) || (defined(__AVX2__) && defined(__FMA__)))
 #include <stencilc/vector_x86.h>
 #else
 #define STC_BUILD_BYTES 16
@@ -39,8 +41,11 @@
 #define STC_VECTOR_TYPE(type, name) typedef STC_VECTOR(type) __attribute__((unused)) name
 #define STC_EACH_LANE for (int stc_i = 0; stc_i < stc_width; stc_i++)
 
+#ifdef STC_DECLARES_VECTORS
+#define STC_VECTOR_VERSION(result, name, parameters, ...) STC_SWEEP_LINKAGE result name parameters;
+#else
 #define STC_VECTOR_VERSION(result, name, parameters, bytes, fuses, lane_bits, ...)                 \
-    static result name parameters {                                                                \
+    STC_SWEEP_LINKAGE result name parameters {                                                     \
         enum { stc_width = 8 * (bytes) / (lane_bits), stc_fuses = (fuses) };                       \
         STC_VECTOR_TYPE(double, stc_doubles);                                                      \
         STC_VECTOR_TYPE(float, stc_floats);                                                        \
@@ -55,6 +60,7 @@
         STC_VECTOR_TYPE(int##lane_bits##_t, stc_mask);                                             \
         __VA_ARGS__                                                                                \
     }
+#endif
 
 #if defined(__x86_64__) && !defined(STC_NATIVE)
 #define STC_VECTOR_FUNCTION(result, name, parameters, ...)                                         \
