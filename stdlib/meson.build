@@ -2,6 +2,7 @@
 stdlib_files = files(
   'Base.stc',
   'CellArrays.stc',
+  'CellArraysIndexing.stc',
   'DelimitedFiles.stc',
   'LinearAlgebra.stc',
   'MuladdMacro.stc',

@@ -137,7 +137,8 @@ static Value *make_parameter(Evaluator *ev, Arguments *arguments, Part *part, co
     }
     IrValue *parameter = add_parameter(ev, type, name, NULL);
     map_put(ev->arena, &arguments->leaves, parameter, part);
-    if (type.rank && part->parts.items[0]->parts.count)
+    if (type.rank && part->parts.items[0]->parts.count &&
+        !is_any_cell(part->parts.items[0]->type->family))
         check_components(ev, part, parameter);
     return make_leaf(ev, part->type, parameter);
 }
@@ -194,6 +195,8 @@ static Part *part_of_load(const Arguments *arguments, const Activation *activati
     const IrValue *last = operands->items[operands->count - 1];
     if (!element->parts.count)
         return element;
+    if (is_any_cell(element->type->family))
+        return element->parts.items[0];
     return ir_is_const(last) ? component_of(element, &(int64_t){last->integer}) : NULL;
 }
 

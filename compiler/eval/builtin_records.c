@@ -49,11 +49,6 @@ static Value *builtin_joined(Evaluator *ev, const Args *args) {
     return make_tuple(ev, items.items, items.count);
 }
 
-static Value *builtin_length(Evaluator *ev, const Args *args) {
-    infer_length(ev, ARGUMENT(0));
-    return is_tuple(ev, ARGUMENT(0)) ? make_int(ev, ARGUMENT(0)->count) : NULL;
-}
-
 static int find_field(Evaluator *ev, Value *record, Value *field) {
     int count = record->kind == VALUE_RECORD ? record->count : 0;
     if (is_number(ev, field, IR_INTEGER)) {
@@ -312,12 +307,21 @@ static Value *builtin_expect_integer(Evaluator *ev, const Args *args) {
     return ev->nothing;
 }
 
+static Value *builtin_expect_array(Evaluator *ev, const Args *args) {
+    infer_array(ev, ARGUMENT(0), ARGUMENT(1));
+    return ev->nothing;
+}
+
+/* _package(name) loads it only for a program that comes this way. */
+static Value *builtin_package(Evaluator *ev, const Args *args) {
+    return read_member(ev, ev->packages, known_text(ev, ARGUMENT(0), "the package"));
+}
+
 const BuiltinEntry record_builtins[] = {
     {"tuple", builtin_tuple, 0, -1},
     {"ntuple", builtin_ntuple, 2, 2},
     {"map", builtin_map, 2, 2},
     {"_joined", builtin_joined, 1, 1},
-    {"length", builtin_length, 1, 1},
     {"ndims", builtin_ndims, 1, 1},
     {"getfield", builtin_getfield, 2, 2},
     {"setfield!", builtin_setfield, 3, 3},
@@ -326,6 +330,7 @@ const BuiltinEntry record_builtins[] = {
     {"isa", builtin_isa, 2, 2},
     {"===", builtin_identical, 2, 2},
     {"include", builtin_include, 1, 1},
+    {"_package", builtin_package, 1, 1},
     {"_fields", builtin_fields, 1, 1},
     {"_named_tuple", builtin_named_tuple, 2, 2},
     {"_new", builtin_new, 2, 2},
@@ -354,5 +359,6 @@ const BuiltinEntry record_builtins[] = {
     {"_is_immutable", builtin_is_immutable, 1, 1},
     {"_unknown", builtin_unknown, 1, 1},
     {"_expect_integer", builtin_expect_integer, 1, 1},
+    {"_expect_array", builtin_expect_array, 2, 2},
     {0},
 };

@@ -77,8 +77,18 @@ static Value *extent(Evaluator *ev, const Value *array, int64_t axis) {
         ev, ir_add_result(ev->ir, emit(ev, IR_LENGTH, &array->ir, 1), (IrType){IR_I64, 0}));
 }
 
+static Value *builtin_length(Evaluator *ev, const Args *args) {
+    Value *collection = ARGUMENT(0);
+    infer_length(ev, collection);
+    if (is_array(collection) && rank_of(collection) == 1)
+        return extent(ev, collection, 0);
+    return is_tuple(ev, collection) ? make_int(ev, collection->count) : NULL;
+}
+
 static Value *builtin_size(Evaluator *ev, const Args *args) {
     Value *array = ARGUMENT(0), *axis = args->values.count > 1 ? ARGUMENT(1) : NULL;
+    if (axis)
+        infer_integer(ev, axis);
     bool is_known =
         axis && is_constant(axis) && is_number(ev, axis, IR_INTEGER) && axis->ir->integer >= 1;
     infer_size(ev, array, is_known ? axis->ir->integer : !!axis);
@@ -313,6 +323,7 @@ static Value *builtin_learn(Evaluator *ev, const Args *args) {
 const BuiltinEntry runtime_builtins[] = {
     {"getindex", builtin_getindex, 1, -1},
     {"setindex!", builtin_setindex, 2, -1},
+    {"length", builtin_length, 1, 1},
     {"size", builtin_size, 1, 2},
     {"_reach", builtin_reach, 1, 1},
     {"_scratch", builtin_scratch, 2, 2},

@@ -156,9 +156,9 @@ static void explain_failure(Evaluator *ev, const Entry *entry, Outcome outcome,
         return;
     }
     go_back(ev, start);
-    if (!entry->called_with && method->kernel)
-        report_warning(ev->workspace, span, "`%s` is never launched, and cannot be exported: %s",
-                       method->name, cause);
+    if (!entry->called_with && (method->kernel || strstr(cause, "` is not defined")))
+        report_warning(ev->workspace, span, "`%s` is never %s, and cannot be exported: %s",
+                       method->name, method->kernel ? "launched" : "called", cause);
 }
 
 /* Returns the highest rank of the arrays, or -1 after a failure. */

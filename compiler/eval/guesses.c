@@ -1,5 +1,6 @@
 #include "eval/guesses.h"
 
+#include "eval/calls.h"
 #include "eval/definitions.h"
 #include "eval/errors.h"
 #include "eval/expressions.h"
@@ -55,6 +56,11 @@ static Guess *guess_new(Guesses *guesses, const Guess *whole, Value *pattern) {
     return guess;
 }
 
+/* A kernel with one index runs over particles or an edge, so its tuples suit the grid. */
+int usual_length(const Guesses *guesses) {
+    return guesses->indices > 1 ? guesses->indices : guesses->dimensions;
+}
+
 int count_of(const Guess *count) {
     return count->is_open && count->usual > count->least ? count->usual : count->least;
 }
@@ -95,8 +101,8 @@ void become_array(Guesses *guesses, Guess *guess, Subscripts subscripts) {
     guess->each = guess_new(guesses, guess, NULL);
 }
 
-void become_tuple(Guesses *guesses, Guess *guess, int usual_length) {
-    reshape(guesses, guess, GUESS_TUPLE, NULL)->count = count_new(guesses, usual_length);
+void become_tuple(Guesses *guesses, Guess *guess, int usual) {
+    reshape(guesses, guess, GUESS_TUPLE, NULL)->count = count_new(guesses, usual);
 }
 
 void become_record(Guesses *guesses, Guess *guess) {
@@ -171,7 +177,7 @@ static bool narrow_tuple(Guesses *guesses, Guess *guess, Value *pattern) {
     bool is_new = guess->shape == GUESS_SCALAR ||
                   (guess->shape == GUESS_ARRAY && guess->subscripts != ONLY_FOR_ARRAYS);
     if (is_new) {
-        become_tuple(guesses, guess, guesses->indices);
+        become_tuple(guesses, guess, usual_length(guesses));
         for (int i = 0; i < listed; i++)
             add_part(guesses, guess, NULL, pattern->items[i]);
         guess->count->least = listed ? listed : 1;
@@ -222,10 +228,25 @@ Solution fresh_variables(Evaluator *ev, const Values *variables) {
     return twins;
 }
 
+bool is_any_cell(const Family *family) {
+    return !strcmp(family->name, "AnyCell") && family->super &&
+           !strcmp(family->super->family->name, "StaticArray");
+}
+
+static bool may_become_struct(Evaluator *ev, const Guess *guess, const Family *family) {
+    switch (guess->shape) {
+    case GUESS_RECORD: return guess->is_open;
+    case GUESS_CELL: return guess->parts.items[0]->is_open && is_any_cell(family);
+    case GUESS_ARRAY:
+        return count_of(guess->count) == 1 && family == base_value(ev, "LinRange")->family;
+    default: return guess->shape == GUESS_SCALAR;
+    }
+}
+
 static bool narrow_struct(Guesses *guesses, Guess *guess, Value *pattern) {
     Evaluator *ev = guesses->ev;
     Family *family = pattern->family;
-    if (guess->shape != GUESS_SCALAR && !(guess->shape == GUESS_RECORD && guess->is_open))
+    if (!may_become_struct(ev, guess, family))
         return false;
     Solution twins = fresh_variables(ev, &family->variables);
     Value **parameters = NEW_ARRAY(ev->arena, Value *, family->variables.count);
@@ -359,6 +380,10 @@ bool narrow(Guesses *guesses, Guess *guess, Value *pattern) {
         return narrow_tuple(guesses, guess, pattern);
     if (is_subtype(ev, guessed_type(guesses, guess), pattern))
         return true;
+    if (family == base_value(ev, "AbstractRange")->family) /* most are a grid's coordinates */
+        return narrow_struct(
+            guesses, guess,
+            make_type(ev, base_value(ev, "LinRange")->family, pattern->items, pattern->count));
     if (is_cell_family(ev, family))
         return narrow_cell(guesses, guess, pattern);
     if (family == types->named_tuple->family)

@@ -48,7 +48,7 @@ typedef struct Guesses {
     Evaluator *ev;
     const Method *method;
     Value *number;
-    int indices, dimensions; /* the usual length of a tuple, and the usual rank of an array */
+    int indices, dimensions; /* of the kernel, and the usual rank of an array */
     LIST(Guess *) roots;     /* one for each parameter, and then for each keyword of a kernel */
     Map shared;              /* by type variable */
     LIST(GuessEdit) edits;   /* the tentative ones */
@@ -57,8 +57,10 @@ typedef struct Guesses {
 Guesses *guesses_new(Evaluator *ev, const Method *method);
 const Parameter *guessed_parameter(const Guesses *guesses, int position);
 
+int usual_length(const Guesses *guesses); /* of a tuple */
 int count_of(const Guess *count);
 int cell_length(const Guess *cell);
+bool is_any_cell(const Family *family); /* a cell as long as the caller makes it */
 Guess *count_new(Guesses *guesses, int usual);
 Guess *item_of(Guesses *guesses, Guess *tuple, int position);
 Value *guessed_type(Guesses *guesses, Guess *guess);
@@ -68,7 +70,7 @@ Guess *edit(Guesses *guesses, Guess *guess);
 
 void become_scalar(Guesses *guesses, Guess *guess, Value *type);
 void become_array(Guesses *guesses, Guess *guess, Subscripts subscripts);
-void become_tuple(Guesses *guesses, Guess *guess, int usual_length);
+void become_tuple(Guesses *guesses, Guess *guess, int usual);
 void become_record(Guesses *guesses, Guess *guess);
 void become_cell(Guesses *guesses, Guess *guess);
 void add_field(Guesses *guesses, Guess *record, Name name);

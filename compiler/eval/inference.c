@@ -1,19 +1,11 @@
-#include "eval/inference.h"
+#include "eval/inferring.h"
 
-#include "eval/arguments.h"
 #include "eval/calls.h"
 #include "eval/errors.h"
 #include "eval/values.h"
 
 #include <math.h>
 #include <string.h>
-
-enum { DEEPEST_PATTERN = 6 };
-
-struct Inference {
-    Guesses *guesses;
-    Arguments arguments;
-};
 
 Inference *inference_new(Evaluator *ev, const Method *method) {
     Inference inference = {.guesses = guesses_new(ev, method)};
@@ -40,25 +32,25 @@ const char *guessed_annotations(Evaluator *ev, const Inference *inference) {
 }
 
 /* What a launch does with a kernel's arguments says nothing about them. */
-static bool is_inferring(const Evaluator *ev) {
+bool is_inferring(const Evaluator *ev) {
     return ev->inference && !(ev->inference->guesses->method->kernel &&
                               ev->place.activation == ev->inference->arguments.activation);
 }
 
-static Part *part_of(const Evaluator *ev, const Value *value) {
+Part *guessed_part(const Evaluator *ev, const Value *value) {
     return is_inferring(ev) ? part_of_value(&ev->inference->arguments, ev->place.activation, value)
                             : NULL;
 }
 
-static bool has_shape(const Part *part, Shape shape) {
+bool has_shape(const Part *part, Shape shape) {
     return part && part->guess->shape == shape;
 }
 
-static bool is_open_scalar(const Part *part) {
+bool is_open_scalar(const Part *part) {
     return has_shape(part, GUESS_SCALAR) && part->guess->is_open;
 }
 
-static bool has_changed(Inference *inference) {
+bool has_changed(Inference *inference) {
     for (int i = 0; i < inference->arguments.roots.count; i++) {
         const Part *root = inference->arguments.roots.items[i];
         if (guessed_type(inference->guesses, root->guess) != root->type)
@@ -67,15 +59,14 @@ static bool has_changed(Inference *inference) {
     return false;
 }
 
-/* Starts again if the edits are sound and change a type. */
-static void conclude(Evaluator *ev) {
+void conclude(Evaluator *ev) {
     Guesses *guesses = ev->inference->guesses;
     if (guesses->edits.count && keep_edits(guesses) && has_changed(ev->inference))
         unwind(ev, REFINED);
 }
 
-static _Noreturn void ask_for_annotation(Evaluator *ev, const Part *part, const char *use,
-                                         const char *example) {
+_Noreturn void ask_for_annotation(Evaluator *ev, const Part *part, const char *use,
+                                  const char *example) {
     Name name = root_of(part)->name;
     ev->place.in_stdlib = false;
     fail(ev, "the type of `%s` cannot be inferred, as %s; annotate it, as in `%s::%s`", name, use,
@@ -92,9 +83,13 @@ static void prefer_tuple_around(Evaluator *ev, const Part *part, Subscripts at_m
         return;
     Guesses *guesses = ev->inference->guesses;
     Guess *whole = part->whole->guess;
-    become_tuple(guesses, whole, whole->subscripts == ALL_CONSTANT ? 0 : guesses->indices);
+    become_tuple(guesses, whole, whole->subscripts == ALL_CONSTANT ? 0 : usual_length(guesses));
     whole->is_open = true;
     conclude(ev);
+}
+
+void prefer_tuple_of(Evaluator *ev, const Part *item) {
+    prefer_tuple_around(ev, item, SAME_AT_ALL_POINTS);
 }
 
 /* A search for the parameters that made a value a float. */
@@ -146,6 +141,12 @@ static void retype_sources(Evaluator *ev, Search *search, const IrValue *value) 
         retype_sources(ev, search, value->operands[i]);
 }
 
+bool make_sources_integers(Evaluator *ev, const IrValue *value) {
+    Search search = {.type = ev->types.scalars[IR_I64]};
+    retype_sources(ev, &search, value);
+    return search.has_found;
+}
+
 static void infer_scalar(Evaluator *ev, const Value *value, IrScalar scalar) {
     if (!is_inferring(ev) || value->kind != VALUE_LEAF)
         return;
@@ -192,7 +193,7 @@ static void infer_from_other_side(Evaluator *ev, Value *value, Value *other) {
     const Value *super = other->kind == VALUE_RECORD ? other->type->family->super : NULL;
     bool is_enum = super && !strcmp(super->family->name, "Enum");
     bool is_text = other->kind == VALUE_LEAF && other->ir->type.scalar == IR_STRING;
-    const Part *part = is_enum || is_text ? part_of(ev, value) : NULL;
+    const Part *part = is_enum || is_text ? guessed_part(ev, value) : NULL;
     if (!is_open_scalar(part))
         return;
     Guesses *guesses = ev->inference->guesses;
@@ -222,7 +223,7 @@ static _Noreturn void ask_for_cell(Evaluator *ev, const Part *cell) {
                        is_in_element(cell) ? format_text(ev->arena, "Array{%s}", type) : type);
 }
 
-static bool is_open_cell(const Part *part) {
+bool is_open_cell(const Part *part) {
     return has_shape(part, GUESS_CELL) && part->guess->parts.items[0]->is_open;
 }
 
@@ -260,7 +261,7 @@ static bool may_be_array(const Part *part) {
 static bool use_as_array(Evaluator *ev, const Part *part, Subscripts subscripts) {
     Guesses *guesses = ev->inference->guesses;
     if (has_shape(part, GUESS_SCALAR) && is_in_element(part)) {
-        prefer_tuple_around(ev, part, SAME_AT_ALL_POINTS);
+        prefer_tuple_of(ev, part);
         if (part->guess->is_open)
             become_cell(guesses, part->guess);
         conclude(ev);
@@ -276,7 +277,7 @@ static bool use_as_array(Evaluator *ev, const Part *part, Subscripts subscripts)
 
 /* The library also asks numbers for their sizes, such as those that are subscripts. */
 static const Part *measured_part(const Evaluator *ev, const Value *value) {
-    const Part *part = part_of(ev, value);
+    const Part *part = guessed_part(ev, value);
     return has_shape(part, GUESS_SCALAR) && !part->guess->is_open ? NULL : part;
 }
 
@@ -315,11 +316,41 @@ static void infer_rank_from_extents(Evaluator *ev, const Value *value, int lengt
         raise_least(ev->inference->guesses, array->guess->count, length);
 }
 
+/* The open tuple or record of this length that a number was computed from an item of. */
+static const Part *container_behind(Evaluator *ev, const IrValue *value, int length, int depth) {
+    const Part *part = part_of_leaf(&ev->inference->arguments, ev->place.activation, value);
+    for (; part; part = part->whole)
+        if (part->parts.count == length &&
+            (has_shape(part, GUESS_TUPLE) ? part->guess->count->is_open
+                                          : has_shape(part, GUESS_RECORD) && part->guess->is_open))
+            return part;
+    for (int i = 0; !part && depth < DEEPEST_PATTERN && i < value->count; i++)
+        part = container_behind(ev, value->operands[i], length, depth + 1);
+    return part;
+}
+
+/* What a tuple was mapped or broadcast from, and so has its length and names. */
+static const Part *source_of(Evaluator *ev, const Value *mapped) {
+    if (!is_inferring(ev) || !(is_tuple(ev, mapped) || is_named_tuple(ev, mapped)))
+        return NULL;
+    const Part *source = NULL;
+    for (int i = 0; i < mapped->count; i++) {
+        const Value *item = mapped->items[i];
+        const Part *behind =
+            item->kind == VALUE_LEAF ? container_behind(ev, item->ir, mapped->count, 0) : NULL;
+        if (!behind || (source && behind != source))
+            return NULL;
+        source = behind;
+    }
+    return source;
+}
+
 void infer_tuple(Evaluator *ev, Value *value, int length) {
     if (!is_inferring(ev))
         return;
     Guesses *guesses = ev->inference->guesses;
-    const Part *part = part_of(ev, value);
+    const Part *part = guessed_part(ev, value);
+    part = part || length <= value->count ? part : source_of(ev, value);
     if (has_shape(part, GUESS_SCALAR))
         prefer_tuple_around(ev, part, ALL_CONSTANT);
     if (has_shape(part, GUESS_SCALAR) && is_in_element(part))
@@ -334,7 +365,7 @@ void infer_tuple(Evaluator *ev, Value *value, int length) {
     else if (length)
         raise_least(guesses, count, length);
     else if (count->is_open && !count->usual && !is_in_element(part))
-        edit(guesses, count)->usual = guesses->indices;
+        edit(guesses, count)->usual = usual_length(guesses);
     conclude(ev);
 }
 
@@ -387,10 +418,10 @@ static void infer_cell(Evaluator *ev, const Part *cell, Values subscripts) {
 
 /* A cell that is being assigned to is a record of its array and its subscripts. */
 static const Part *part_or_place(const Evaluator *ev, const Value *value) {
-    const Part *part = part_of(ev, value);
+    const Part *part = guessed_part(ev, value);
     if (part || value->kind != VALUE_RECORD || strcmp(value->type->family->name, "_CellPlace") != 0)
         return part;
-    part = part_of(ev, value->items[0]);
+    part = guessed_part(ev, value->items[0]);
     return part ? part->parts.items[0] : NULL;
 }
 
@@ -416,15 +447,21 @@ void infer_subscripted(Evaluator *ev, Value *value, Values subscripts, Value *st
     const Part *part = is_inferring(ev) ? part_or_place(ev, value) : NULL;
     if (is_open_cell(part))
         infer_cell(ev, part, subscripts);
-    if (!part || !subscripts.count)
+    if (!is_inferring(ev) || !subscripts.count)
         return;
     Guesses *guesses = ev->inference->guesses;
     Subscripts kind = kind_of_subscripts(ev, subscripts, stored);
-    int axes = count_axes(ev, subscripts);
-    if (kind == ALL_CONSTANT && has_shape(part, GUESS_TUPLE)) {
+    if (kind == ALL_CONSTANT && is_tuple(ev, value)) {
         infer_tuple(ev, value, (int)subscripts.items[0]->ir->integer);
         return;
     }
+    if (subscripts.items[0]->type == ev->types.symbol && is_constant(subscripts.items[0])) {
+        infer_field(ev, value, known_text(ev, subscripts.items[0], "a field's name"));
+        return;
+    }
+    if (!part)
+        return;
+    int axes = count_axes(ev, subscripts);
     if (axes > IR_MAX_RANK || !use_as_array(ev, part, kind))
         return;
     if (axes > 1)
@@ -437,7 +474,8 @@ void infer_subscripted(Evaluator *ev, Value *value, Values subscripts, Value *st
 }
 
 void infer_field(Evaluator *ev, Value *value, Name field) {
-    const Part *part = part_of(ev, value);
+    const Part *part = guessed_part(ev, value);
+    part = part || !is_named_tuple(ev, value) ? part : source_of(ev, value);
     if (!part)
         return;
     Guesses *guesses = ev->inference->guesses;
@@ -457,149 +495,17 @@ void infer_from_broadcast(Evaluator *ev, const Args *function_and_operands) {
     if (!is_inferring(ev) || !ev->inference->guesses->method->kernel)
         return;
     bool takes_arrays = values->items[0] == base_value(ev, "getindex") ||
+                        values->items[0] == base_value(ev, "setindex!") ||
                         values->items[0] == base_value(ev, "length") ||
                         values->items[0] == base_value(ev, "size");
     for (int i = 1; i < values->count; i++)
         if ((i == 1 && takes_arrays) || is_array(values->items[i]))
             infer_tuple(ev, values->items[i], 0);
-}
-
-/* What a call's arguments must become to fit a method. Those that are certain go first, as they
- * give its variables their values. */
-typedef enum Round { COMPUTED, SETTLED, OPEN, ROUND_COUNT } Round;
-
-typedef struct Fitting {
-    Round round;
-    Solution solution;
-} Fitting;
-
-static bool fit_all(Evaluator *ev, Fitting *fitting, Value *const *values, int count,
-                    const Value *patterns);
-
-static bool fit(Evaluator *ev, Fitting *fitting, Value *value, Value *pattern) {
-    Guesses *guesses = ev->inference->guesses;
-    const Part *part = part_of(ev, value);
-    if (!part && is_tuple(ev, value) && pattern->kind == VALUE_TYPE &&
-        pattern->family == ev->types.tuple->family)
-        return fit_all(ev, fitting, value->items, value->count, pattern);
-    if (fitting->round != (!part ? COMPUTED : part->guess->is_open ? OPEN : SETTLED))
-        return true;
-    int known = fitting->solution.count;
-    if (matches(ev, type_of(ev, value), pattern, &fitting->solution))
-        return true;
-    fitting->solution.count = known;
-    if (part)
-        return narrow(guesses, part->guess, substitute(ev, pattern, &fitting->solution));
-    Search search = {.type = ev->types.scalars[IR_I64]};
-    if (value->kind == VALUE_LEAF && matches(ev, search.type, pattern, &fitting->solution))
-        retype_sources(ev, &search, value->ir);
-    return search.has_found;
-}
-
-static bool fit_all(Evaluator *ev, Fitting *fitting, Value *const *values, int count,
-                    const Value *patterns) {
-    const Value *last = patterns->count ? patterns->items[patterns->count - 1] : NULL;
-    int listed = patterns->count - (last && is_vararg(ev, last));
-    if (listed == patterns->count ? count != listed : count < listed)
-        return false;
-    for (int i = 0; i < count; i++)
-        if ((i < listed || last->count) &&
-            !fit(ev, fitting, values[i], i < listed ? patterns->items[i] : last->items[0]))
-            return false;
-    return true;
-}
-
-static bool fit_method(Evaluator *ev, const Method *method, const Args *args) {
-    if (method->state != SIGNATURE_READY)
-        return false;
-    Solution twins = fresh_variables(ev, &method->variables);
-    Values patterns = {0};
-    for (int i = 0; i < method->parameters.count; i++)
-        if (i < args->values.count || !method->parameters.items[i].fallback)
-            PUSH(ev->arena, patterns, substitute(ev, method->parameters.items[i].type, &twins));
-    const Value *all = make_type(ev, ev->types.tuple->family, patterns.items, patterns.count);
-    Fitting fitting = {0};
-    for (; fitting.round < ROUND_COUNT; fitting.round++)
-        if (!fit_all(ev, &fitting, args->values.items, args->values.count, all))
-            return false;
-    return true;
-}
-
-/* Of the methods that could be made to fit, takes the one that asks for the fewest changes. */
-static void adopt_signature(Evaluator *ev, const Function *function, const Args *args) {
-    Guesses *guesses = ev->inference->guesses;
-    const Method *best = NULL;
-    int fewest = 0;
-    for (int i = 0; i < function->methods.count; i++) {
-        if (fit_method(ev, function->methods.items[i], args) && has_changed(ev->inference) &&
-            (!best || guesses->edits.count < fewest)) {
-            best = function->methods.items[i];
-            fewest = guesses->edits.count;
-        }
-        drop_edits(guesses, 0);
-    }
-    if (best && fit_method(ev, best, args))
-        conclude(ev);
-    drop_edits(guesses, 0);
-}
-
-/* The length of the tuple or cell that an item came from, if that is only a usual one. */
-static Guess *assumed_length_around(const Part *item) {
-    const Part *tuple = item && has_shape(item->whole, GUESS_TUPLE) ? item->whole : NULL;
-    if (!tuple)
-        return NULL;
-    Guess *count =
-        is_open_cell(tuple->whole) ? tuple->whole->guess->parts.items[0] : tuple->guess->count;
-    return count->is_open && count->usual ? count : NULL;
-}
-
-/* A tuple that was spread into the call takes the length that a method has room for. */
-static void adopt_length(Evaluator *ev, const Function *function, const Args *args) {
-    for (int i = args->values.count - 1; i >= 0; i--) {
-        Guess *count = assumed_length_around(part_of(ev, args->values.items[i]));
-        for (int k = 0; count && k < function->methods.count; k++) {
-            int length =
-                count_of(count) + function->methods.items[k]->parameters.count - args->values.count;
-            if (length >= count->least && length != count_of(count) &&
-                fix_count(ev->inference->guesses, count, length))
-                conclude(ev);
-        }
-    }
-}
-
-/* `p - origin`, where `p` is a small vector. */
-static void adopt_partner(Evaluator *ev, const Args *args) {
-    for (int i = 0; i < 2; i++) {
-        const Part *part = part_of(ev, args->values.items[i]);
-        const Value *partner = args->values.items[!i];
-        if (is_open_scalar(part) && partner->kind == VALUE_RECORD &&
-            is_subtype(ev, partner->type, ev->types.abstract_array) &&
-            narrow(ev->inference->guesses, part->guess, partner->type))
-            conclude(ev);
-        drop_edits(ev->inference->guesses, 0);
-    }
-}
-
-static bool is_logic(Evaluator *ev, const Function *function, const Args *args) {
-    for (int i = 0; i < args->values.count; i++)
-        if (is_number(ev, args->values.items[i], IR_INTEGER))
-            return false;
-    return !strcmp(function->name, "&") || !strcmp(function->name, "|") ||
-           !strcmp(function->name, "xor") || !strcmp(function->name, "!");
-}
-
-void infer_from_failed_call(Evaluator *ev, Value *callee, const Args *args) {
-    if (!is_inferring(ev))
-        return;
-    if (is_open_scalar(part_of(ev, callee)))
-        ask_for_annotation(ev, part_of(ev, callee), "C cannot pass a function", "typeof(sin)");
-    const Function *function = callee->kind == VALUE_FUNCTION ? callee->function : ev->invoke;
-    for (int i = 0; i < args->values.count && is_logic(ev, function, args); i++)
-        infer_bool(ev, args->values.items[i]);
-    if (function->is_extended || !function->builtin)
-        adopt_signature(ev, function, args);
-    else if (args->values.count == 2)
-        adopt_partner(ev, args);
-    if (function != ev->invoke)
-        adopt_length(ev, function, args);
+    int longest = 0;
+    for (int i = 1; i < values->count; i++)
+        if (is_tuple(ev, values->items[i]) && values->items[i]->count > longest)
+            longest = values->items[i]->count;
+    for (int i = 1; i < values->count; i++)
+        if (is_tuple(ev, values->items[i]) && values->items[i]->count > 1)
+            infer_tuple(ev, values->items[i], longest);
 }

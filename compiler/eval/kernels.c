@@ -178,6 +178,9 @@ static void run_kernel_body(Evaluator *ev, const Method *method) {
     for (int axis = 0; axis < function->rank && function->runs_in_order; axis++)
         function->indices[axis]->name = usual_names[axis];
     ev->place.lexical.literal_type = method->kernel->number_type;
+    if (method->wants_seed)
+        ev->place.activation->generator =
+            CALL_BASE(ev, "_generator_at_point", ev->place.activation->seed);
     bind_indices(ev);
     Outcome outcome = attempt(ev, execute_task(method->body), NULL);
     if ((outcome == COMPLETED || outcome == DIVERGED) && ev->failures == failures)
@@ -366,6 +369,13 @@ static Value *builtin_point(Evaluator *ev, const Args *args) {
     return TUPLE(ev, make_tuple(ev, point.items, point.count), ev->place.activation->bounds);
 }
 
+static Value *builtin_point_generator(Evaluator *ev, const Args *args) {
+    (void)args;
+    if (!ev->place.activation->generator)
+        unwind(ev, NEEDS_SEED);
+    return ev->place.activation->generator;
+}
+
 /* _launch(function, bounds, arguments, reduction) */
 static Value *builtin_launch(Evaluator *ev, const Args *args) {
     static const char *const reductions[] = {"none", "sum", "min", "max"};
@@ -380,9 +390,7 @@ static Value *builtin_launch(Evaluator *ev, const Args *args) {
 }
 
 const BuiltinEntry kernel_builtins[] = {
-    {"_configure", builtin_configure, 2, 2},
-    {"_number_type", builtin_number_type, 0, 0},
-    {"_point", builtin_point, 0, 0},
-    {"_launch", builtin_launch, 4, 4},
-    {0},
+    {"_configure", builtin_configure, 2, 2}, {"_number_type", builtin_number_type, 0, 0},
+    {"_point", builtin_point, 0, 0},         {"_point_generator", builtin_point_generator, 0, 0},
+    {"_launch", builtin_launch, 4, 4},       {0},
 };

@@ -19,6 +19,7 @@ compiler_sources += files(
   'hoist.c',
   'idle.c',
   'inference.c',
+  'inference_calls.c',
   'kernels.c',
   'loops.c',
   'macros.c',

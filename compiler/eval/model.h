@@ -166,6 +166,7 @@ struct Method {
     bool takes_callee;  /* a constructor or callable object: the callee is the first argument */
     bool is_generated;  /* the body gets the arguments' types, and gives the code */
     bool is_short, must_inline, stays_whole, wants_constants;
+    bool wants_seed; /* a kernel that draws random numbers */
 
     /* The signature is evaluated at the first call, as it may name what is defined later. */
     enum { SIGNATURE_PENDING, SIGNATURE_READY, SIGNATURE_BROKEN } state;
@@ -230,9 +231,10 @@ typedef struct Capture {
 struct Activation {
     IrFunction *function;
     Activation *caller;
-    IrValues arguments;     /* the caller's value of each parameter */
-    LIST(Capture) captures; /* outer variables that became parameters */
-    Value *bounds;          /* of a kernel's launch: the first and last index along each axis */
+    IrValues arguments;      /* the caller's value of each parameter */
+    LIST(Capture) captures;  /* outer variables that became parameters */
+    Value *bounds;           /* of a kernel's launch: the first and last index along each axis */
+    Value *seed, *generator; /* of the launch's and the point's random numbers, if it draws any */
     const Kernel *kernel;
     Span launch; /* where the program launches that kernel; nowhere for an export */
     int serial;
@@ -311,6 +313,7 @@ typedef enum Outcome {
     NEEDS_CONSTANT,
     NEEDS_INLINING,
     NEEDS_HOST,
+    NEEDS_SEED,
     NEEDS_PROGRAM, /* an exported function uses what only the running program has */
     REFINED,       /* the guess at an exported function's types has changed */
 } Outcome;

@@ -21,7 +21,7 @@ typedef struct Request {
     const Choice *choice; /* or NULL to call `callee` */
     Value *callee;
     const Args *args;
-    Value *arguments; /* a tuple: the positional ones, the keywords, and a kernel's bounds */
+    Value *arguments; /* a tuple: the positional ones, the keywords, a kernel's bounds and seed */
     int rank;
     BodyRunner *runner;
     Specialization *made;
@@ -29,7 +29,7 @@ typedef struct Request {
     Value *returned;
 } Request;
 
-enum { POSITIONAL, KEYWORDS, BOUNDS };
+enum { POSITIONAL, KEYWORDS, BOUNDS, SEED };
 
 Activation *activate(Evaluator *ev, IrFunction *function, Activation *caller) {
     Activation *activation = NEW(ev->arena, Activation);
@@ -133,6 +133,7 @@ static Args import_arguments(Evaluator *ev, const Request *request) {
             import_value(ev, templates[KEYWORDS]->items[i], values[KEYWORDS]->items[i], name));
     }
     ev->place.activation->bounds = import_value(ev, templates[BOUNDS], values[BOUNDS], "range");
+    ev->place.activation->seed = import_value(ev, templates[SEED], values[SEED], "seed");
     return args;
 }
 
@@ -223,7 +224,8 @@ static Outcome try_building(Evaluator *ev, Request *request, Slots slots) {
     Value *const *parts = request->arguments->items;
     made->arguments = TUPLE(ev, make_template(ev, parts[POSITIONAL], slots),
                             make_template(ev, parts[KEYWORDS], slots),
-                            make_template(ev, parts[BOUNDS], SLOTS_FOR_NUMBERS));
+                            make_template(ev, parts[BOUNDS], SLOTS_FOR_NUMBERS),
+                            make_template(ev, parts[SEED], SLOTS_FOR_NUMBERS));
     made->world = ev->world;
     request->made = made;
     request->previous = NULL;
@@ -294,6 +296,7 @@ static IrStmt *emit_call(Evaluator *ev, const Request *request) {
     }
     add_operands(ev, &operands, templates[KEYWORDS], values[KEYWORDS], NULL);
     add_operands(ev, &operands, templates[BOUNDS], values[BOUNDS], NULL);
+    add_operands(ev, &operands, templates[SEED], values[SEED], NULL);
     for (int i = 0; i < callee->captures.count; i++) {
         const Capture *capture = &callee->captures.items[i];
         Value *value = peek_binding(ev, capture->binding);
@@ -308,14 +311,14 @@ static IrStmt *emit_call(Evaluator *ev, const Request *request) {
     return stmt;
 }
 
-static Value *pack(Evaluator *ev, const Args *args, Value *bounds) {
+static Value *pack(Evaluator *ev, const Args *args, Value *bounds, Value *seed) {
     Value *none = make_tuple(ev, NULL, 0);
     return TUPLE(ev, make_tuple(ev, args->values.items, args->values.count),
-                 args->keywords ? args->keywords : none, bounds ? bounds : none);
+                 args->keywords ? args->keywords : none, bounds ? bounds : none, seed);
 }
 
 Value *call_outlined(Evaluator *ev, const Choice *choice, const Args *args) {
-    Request request = {choice, .args = args, .arguments = pack(ev, args, NULL)};
+    Request request = {choice, .args = args, .arguments = pack(ev, args, NULL, ev->nothing)};
     Outcome outcome = specialize(ev, &request);
     if (outcome == NEEDS_INLINING) {
         choice->method->must_inline = true;
@@ -331,9 +334,15 @@ Value *call_outlined(Evaluator *ev, const Choice *choice, const Args *args) {
 
 IrStmt *launch_kernel(Evaluator *ev, const Choice *choice, const Args *args, Value *bounds,
                       BodyRunner *runner) {
-    Request request = {choice, .args = args, .arguments = pack(ev, args, bounds),
+    Value *seed = choice->method->wants_seed ? call(ev, base_value(ev, "_launch_seed"), &(Args){0})
+                                             : ev->nothing;
+    Request request = {choice, .args = args, .arguments = pack(ev, args, bounds, seed),
                        .rank = choice->method->kernel->rank, .runner = runner};
     Outcome outcome = specialize(ev, &request);
+    if (outcome == NEEDS_SEED) {
+        choice->method->wants_seed = true;
+        return launch_kernel(ev, choice, args, bounds, runner);
+    }
     if (outcome != COMPLETED)
         unwind(ev, outcome);
     request.made->activation->function->results.count = 0;
@@ -344,7 +353,7 @@ Value *launch_function(Evaluator *ev, Value *callee, Value *arguments, Value *bo
                        IrReduction reduction) {
     Value *none = make_tuple(ev, NULL, 0);
     Request request = {.callee = callee,
-                       .arguments = TUPLE(ev, arguments, none, bounds),
+                       .arguments = TUPLE(ev, arguments, none, bounds, ev->nothing),
                        .rank = bounds->count / 2};
     Outcome outcome = specialize(ev, &request);
     if (outcome != COMPLETED && outcome != NEEDS_HOST)

@@ -23,6 +23,11 @@ end
     A[i] = C[i][2]
     return
 end
+
+@parallel_indices (i) function total!(A, C)
+    A[i] = sum(@index(C[k, i]) for k in cellaxes(C))
+    return
+end
 """
 
 MAIN = r"""
@@ -54,6 +59,9 @@ int main(void) {
     show(ctx, k_gather(ctx, &A, &U, &V, &From, &Wet, 2, 0.5));
     show(ctx, k_mirror(ctx, &A));
     show(ctx, k_second(ctx, &Row, &U));
+    show(ctx, k_total(ctx, &Row, &U));
+    stc_array Pair = stc_array_wrap(a, STC_F64, 1, grid + 1);
+    show(ctx, k_total(ctx, &Pair, &Triples));
     show(ctx, k_second(ctx, &Row, &Triples));
     stc_context_destroy(ctx);
     return 0;
@@ -80,7 +88,8 @@ class FromC(exporting.Case):
         self.assertEqual(
             lines[:3], ["101.5 100.5 0 0 202 0", "100.5 100.5 0 202 202 0", "4 5 6 202 202 0"]
         )
-        self.assertIn("must hold the 2 components", lines[3])
+        self.assertEqual(lines[3:5], ["5 7 9 202 202 0", "9 12 9 202 202 0"])
+        self.assertIn("must hold the 2 components", lines[5])
 
 
 if __name__ == "__main__":

@@ -15,6 +15,10 @@ struct Mesh{T,N,V}
     step::NTuple{N,T}
     x::V
 end
+corner(A::AbstractMatrix) = A[1, 1]
+spacing(x::AbstractRange) = step(x)
+sample(p::NamedTuple, I...) = NamedTuple{keys(p)}(getindex.(values(p), I...))
+const DOWN = SA[0.0, 0.0, -1.0]
 first_step(mesh::Mesh) = mesh.step[1]
 abstract type Scheme end
 struct Upwind <: Scheme end
@@ -100,6 +104,62 @@ class Types(exporting.Case):
             ("A, z, p", "A[i, j] = z[i + p[1]] * p[2]", "z::Vector{F}, p::Tuple{Int64, F}"),
             ("A, rest...", "A[i, j] = rest[3]", "rest::Tuple{F, F, F}"),
         )
+
+    def test_tuples_of_arrays(self):
+        two, three = (", ".join(["Matrix{F}"] * count) for count in (2, 3))
+        self.expect(
+            ("A, V", "for X in V; X[i, j] = A[i, j]; end", f"V::Tuple{{{two}}}"),
+            ("A, V", "A[i, j] = corner(V[1]) + corner(V[2])", f"V::Tuple{{{two}}}"),
+            ("A, V", "setindex!.(V, (1, 2, A[i, j]), i, j)", f"V::Tuple{{{three}}}"),
+        )
+
+    def test_what_is_mapped_has_the_length_and_names_of_its_source(self):
+        three = "V::Tuple{Matrix{F}, Matrix{F}, Matrix{F}}"
+        self.expect(
+            ("A, V", "A[i, j] = map(X -> 2X[i, j], V)[3]", three),
+            ("A, V", "a, b, c = getindex.(V, i, j); A[i, j] = c", three),
+            (
+                "A, p",
+                "here = sample(p, i, j); A[i, j] = here.u * here[:v]",
+                "p::NamedTuple{(:u, :v), Tuple{Matrix{F}, Matrix{F}}}",
+            ),
+        )
+
+    def test_numbers_in_small_arrays_stay_numbers(self):
+        self.expect(
+            ("A, B, s", "A[i, j] = det(@SMatrix [s B[i, j]; 1 s])", "B::Matrix{F}, s::F"),
+            ("A, s", "A[i, j] = sum([s 1; 2 s] * [s, 1])", "s::F"),
+        )
+
+    def test_partners_of_small_vectors(self):
+        vector = "SArray{Tuple{3}, F, 1, 3}"
+        self.expect(
+            ("A, U", "A[i, j] = dot(U[i, j], DOWN)", f"U::Matrix{{{vector}}}"),
+            ("A, g", "A[i, j] = norm(DOWN - g * A[i, j] / 2)", f"g::{vector}"),
+        )
+
+    def test_ranges_and_axes(self):
+        self.expect(
+            ("A, x", "A[i, j] = x[i] / step(x)", "x::LinRange{F}"),
+            ("A, x", "A[i, j] = spacing(x[1])", "x::Tuple{LinRange{F}}"),
+            ("A, axis", "A[i, j] = 0; A[i, j] = size(A, axis)", "axis::Int64"),
+        )
+
+    def test_cells_of_any_length(self):
+        cells = "Matrix{AnyCell{F}}"
+        self.expect(
+            ("A, C", "A[i, j] = @index C[2, i, j]", f"C::{cells}"),
+            ("A, C", "A[i, j] = size(C, 1) * @index C[1, i, j]", f"C::{cells}"),
+            ("A, C::CellArray", "A[i, j] = prod(cellsize(C))", f"C::{cells}"),
+            (
+                "A, x, on",
+                "for k in cellaxes(on)\n@index(on[k, i, j]) && (A[i, j] += @index x[1][k, i, j])"
+                "\nend",
+                f"x::Tuple{{{cells}}}, on::Matrix{{AnyCell{{Bool}}}}",
+            ),
+        )
+        whole = kernel("A, C", "@index C[1, i, j] = 1; A[i, j] = sum(C[i, j])")
+        self.assertIn("the size of a cell is not known", self.refusal(whole))
 
     def test_fields_and_cells(self):
         cell = "Matrix{SArray{Tuple{2, 3}, F, 2, 6}}"

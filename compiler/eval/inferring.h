@@ -1,0 +1,37 @@
+/* What the files of the inference share. */
+#ifndef EVAL_INFERRING_H
+#define EVAL_INFERRING_H
+
+#include "eval/arguments.h"
+#include "eval/inference.h"
+
+enum { DEEPEST_PATTERN = 6 };
+
+struct Inference {
+    Guesses *guesses;
+    Arguments arguments;
+};
+
+bool is_inferring(const Evaluator *ev);
+
+/* NULL for what is computed. The tests below take that too. */
+Part *guessed_part(const Evaluator *ev, const Value *value);
+bool has_shape(const Part *part, Shape shape);
+bool is_open_scalar(const Part *part);
+bool is_open_cell(const Part *part);
+
+/* Edits the guesses of the floats that a value is computed from. Returns whether there are any. */
+bool make_sources_integers(Evaluator *ev, const IrValue *value);
+
+/* Has the vector that holds this item become a tuple, unless its subscripts vary by point. */
+void prefer_tuple_of(Evaluator *ev, const Part *item);
+
+bool has_changed(Inference *inference);
+
+/* Starts again if the edits are sound and change a type. */
+void conclude(Evaluator *ev);
+
+_Noreturn void ask_for_annotation(Evaluator *ev, const Part *part, const char *use,
+                                  const char *example);
+
+#endif
