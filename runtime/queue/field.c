@@ -78,11 +78,17 @@ static double grow(double *tally, double bytes, const stc_field *field) {
     return growth;
 }
 
+double stc_touch_bytes(const stc_touch *touch) {
+    const stc_array *whole = &touch->field->layout;
+    double bytes = (double)stc_type_size(whole->type);
+    for (int d = 0; d < whole->rank; d++)
+        bytes *= (double)stc_length_of(touch->elements[d]);
+    return bytes;
+}
+
 stc_volume stc_tally(const stc_touch *touch) {
     stc_field *field = touch->field;
-    double bytes = (double)stc_type_size(field->layout.type);
-    for (int d = 0; d < field->layout.rank; d++)
-        bytes *= (double)stc_length_of(touch->elements[d]);
+    double bytes = stc_touch_bytes(touch);
     return (stc_volume){grow(&field->tally.touched, bytes, field),
                         touch->writes ? grow(&field->tally.written, bytes, field) : 0};
 }

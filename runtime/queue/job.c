@@ -10,6 +10,9 @@
 /* The most points that may fall on one place in space, since no tile can divide them. */
 enum { MOST_POINTS_PER_PLACE = 256 };
 
+/* A job is thin in a field that has so many elements for each of its points. */
+enum { THIN = 16 };
+
 /* An access in terms of its field. */
 typedef struct Reach {
     stc_interval points[STC_MAX_RANK];   /* along each index of the kernel */
@@ -81,16 +84,23 @@ static void find_reach(const stc_launch *launch, const stc_access *access, const
     }
 }
 
-/* Any access would give a valid place. That to the largest field gives the smallest shifts. */
-static const stc_access *choose_anchor(const stc_launch *launch, int stage,
+/* A line of receivers lies in the grid that other jobs sweep, though its record may be larger. */
+static double weight_of(const stc_job *job, const stc_access *access, const stc_field *field) {
+    double size = (double)(field->end - field->begin);
+    if (stc_element_count(&field->layout) / THIN > job->task.point_count)
+        return field->traffic + size / THIN;
+    return stc_writes(access) ? 2 * size : size;
+}
+
+/* Any access would give a valid place. That to the weightiest field gives the smallest shifts. */
+static const stc_access *choose_anchor(const stc_job *job, const stc_launch *launch,
                                        stc_field *const *fields) {
     const stc_access *anchor = NULL;
-    uintptr_t best = 0;
+    double best = 0;
     for (int i = 0; i < launch->kernel->access_count; i++) {
         const stc_access *access = &launch->kernel->accesses[i];
-        const stc_field *field = fields[access->array];
-        uintptr_t weight = (field->end - field->begin) * (stc_writes(access) ? 2 : 1);
-        if (weight > best && is_made(launch, access, stage, &(Reach){0})) {
+        double weight = weight_of(job, access, fields[access->array]);
+        if (weight > best && is_made(launch, access, job->stage, &(Reach){0})) {
             best = weight;
             anchor = access;
         }
@@ -99,7 +109,7 @@ static const stc_access *choose_anchor(const stc_launch *launch, int stage,
 }
 
 static bool place_points(stc_job *job, const stc_launch *launch, stc_field *const *fields) {
-    const stc_access *anchor = choose_anchor(launch, job->stage, fields);
+    const stc_access *anchor = choose_anchor(job, launch, fields);
     Reach reach;
     if (!anchor || !is_made(launch, anchor, job->stage, &reach))
         return false;
@@ -170,8 +180,6 @@ static void add_touch(stc_job *job, const stc_touch *touch) {
         return;
     }
     job->touches[job->touch_count++] = *touch;
-    touch->field->touch_count++;
-    touch->field->write_count += touch->writes;
 }
 
 static bool is_plain(const stc_touch *touch, const stc_array *view, const stc_access *access) {
@@ -266,6 +274,15 @@ static stc_job *copy_task(const stc_task *task) {
     return job;
 }
 
+/* `sign` is 1 when a job joins the queue, and -1 when it leaves. */
+static void count_touches(const stc_job *job, int sign) {
+    for (const stc_touch *touch = job->touches; touch < job->touches + job->touch_count; touch++) {
+        touch->field->touch_count += sign;
+        touch->field->write_count += sign * touch->writes;
+        touch->field->traffic += sign * stc_touch_bytes(touch);
+    }
+}
+
 stc_job *stc_job_new(const stc_task *task, int stage, stc_field *const *fields) {
     stc_job *job = copy_task(task);
     if (!job)
@@ -276,14 +293,12 @@ stc_job *stc_job_new(const stc_task *task, int stage, stc_field *const *fields) 
         return NULL;
     }
     find_touches(job, task->launch, fields);
+    count_touches(job, 1);
     job->bytes = count_bytes(job);
     return job;
 }
 
 void stc_job_free(stc_job *job) {
-    for (int i = 0; i < job->touch_count; i++) {
-        job->touches[i].field->touch_count--;
-        job->touches[i].field->write_count -= job->touches[i].writes;
-    }
+    count_touches(job, -1);
     free(job);
 }

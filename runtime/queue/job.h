@@ -25,6 +25,7 @@ typedef struct stc_field {
     stc_array layout; /* holds a reference to its owner */
     uintptr_t begin, end;
     int touch_count, write_count;
+    double traffic; /* the bytes of all those touches */
     struct stc_field *next;
     /* Notes on the jobs of a group, which are cleared once it is planned. */
     stc_volume tally;
@@ -89,6 +90,12 @@ void stc_drop_idle_fields(stc_field **fields);
 stc_job *stc_job_new(const stc_task *task, int stage, stc_field *const *fields);
 void stc_job_free(stc_job *job);
 
+/* Whether both come from one stage of one launch in the program's text. */
+static inline bool stc_repeats(const stc_job *a, const stc_job *b) {
+    return a->launch.kernel == b->launch.kernel && a->launch.site == b->launch.site &&
+           a->stage == b->stage;
+}
+
 /* The job's first read or write of a field, or NULL. All plain ones are one touch. */
 static inline stc_touch *stc_touch_of(const stc_job *job, const stc_field *field, bool writes) {
     for (int i = 0; i < job->touch_count; i++)
@@ -96,6 +103,8 @@ static inline stc_touch *stc_touch_of(const stc_job *job, const stc_field *field
             return &job->touches[i];
     return NULL;
 }
+
+double stc_touch_bytes(const stc_touch *touch);
 
 /* Adds a touch to its field's tally, and returns by how much that grew. */
 stc_volume stc_tally(const stc_touch *touch);

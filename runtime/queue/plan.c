@@ -40,6 +40,7 @@ typedef struct Group {
     stc_plan plan;
     stc_volume volume;
     int64_t halo[STC_SPACE_RANK]; /* the widest stencil, less one */
+    double most_points;           /* of one job */
     double cost_in_turn;
 } Group;
 
@@ -56,12 +57,14 @@ static double work_of(const stc_job *job) {
                     (job->task.has_vectors ? VECTOR_OPERATION_COST : POINT_OPERATION_COST));
 }
 
-/* How often a job's launch has come, which is taken for the number of its time step. */
+/* How often a job's launch has come, which is taken for the number of its time step. A lone point
+ * may be one of many sources or receivers, and counts no step. */
 static int step_of(stc_job *const *jobs, int number) {
     const stc_job *job = jobs[number];
+    if (number && job->task.point_count == 1)
+        return jobs[number - 1]->step;
     for (int i = number - 1; i >= 0; i--)
-        if (jobs[i]->launch.kernel == job->launch.kernel &&
-            jobs[i]->launch.site == job->launch.site && jobs[i]->stage == job->stage)
+        if (stc_repeats(job, jobs[i]))
             return jobs[i]->step + 1;
     return 1;
 }
@@ -85,6 +88,7 @@ static void add_job(Group *group) {
         for (int s = 0; s < STC_SPACE_RANK; s++)
             group->halo[s] = stc_max(group->halo[s], stc_length_of(job->touches[i].ahead[s]) - 1);
     }
+    group->most_points = fmax(group->most_points, (double)job->task.point_count);
     group->cost_in_turn += EXPOSED_PART * job->bytes + work_of(job);
 }
 
@@ -144,10 +148,11 @@ bool stc_stays_in_cache(const stc_machine *machine, double bytes) {
 /* Returns false if even the smallest useful tiles overflow the cache. */
 static bool choose_tiles(Group *group, double window) {
     stc_plan *plan = &group->plan;
-    double places = window / group->volume.touched;
+    double places = window / group->volume.touched, points_per_place = group->most_points;
     for (int s = 0; s < STC_SPACE_RANK; s++) {
         plan->tile[s] = STC_WHOLE_AXIS;
         places *= length_along(plan, s);
+        points_per_place /= length_along(plan, s);
     }
     double across = 1; /* the places of a tile at one place of the march */
     int64_t planes = stc_min(1 + group->halo[plan->march] / 2, MOST_PLANES);
@@ -165,7 +170,8 @@ static bool choose_tiles(Group *group, double window) {
         plan->tile[plan->side] = even_tile(plan, plan->side, fmax(most, least));
         across *= tile_length(plan, plan->side);
     }
-    plan->tile[plan->march] = stc_max(planes, (int64_t)ceil(POINTS_PER_CALL / across));
+    double points = across * fmax(1, points_per_place);
+    plan->tile[plan->march] = stc_max(planes, (int64_t)ceil(POINTS_PER_CALL / points));
     return fits;
 }
 

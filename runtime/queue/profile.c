@@ -116,6 +116,13 @@ static void add_plan(stc_text *text, const stc_plan *plan, double points) {
                         plan->rows_count == 1 ? "" : "s");
 }
 
+static bool is_first_of_its_kind(stc_job *const *jobs, int number) {
+    for (int i = 0; i < number; i++)
+        if (stc_repeats(jobs[number], jobs[i]))
+            return false;
+    return true;
+}
+
 void stc_profile_group(stc_profile *profile, stc_job *const *jobs, const stc_plan *plan) {
     Entry run = {.run_count = 1, .seconds = now() - profile->start};
     for (int i = 0; i < plan->job_count; i++) {
@@ -123,7 +130,7 @@ void stc_profile_group(stc_profile *profile, stc_job *const *jobs, const stc_pla
         double points = (double)job->task.point_count * job->step;
         run.points = points > run.points ? points : run.points;
         run.bytes += stage_bytes(&job->task, job->stage);
-        if (job->step == 1 && !job->stage)
+        if (!job->stage && is_first_of_its_kind(jobs, i))
             add_launch(&run.description, &job->launch);
     }
     add_plan(&run.description, plan, run.points);
