@@ -3,6 +3,7 @@
 #include "analysis/footprint.h"
 #include "analysis/races.h"
 #include "ir/build.h"
+#include "schedule/clamps.h"
 #include "schedule/flushes.h"
 #include "schedule/neighbours.h"
 #include "schedule/rows.h"
@@ -124,6 +125,7 @@ static void prepare_kernel(Scheduler *scheduler, IrFunction *kernel) {
 
     split_into_stages(module, kernel, launches_at(scheduler, &scheduler->launches, kernel), plan);
     reuse_loads(module, kernel);
+    split_clamped_loads(module, kernel);
     name_neighbours(module, kernel);
     IrValues scales = options->strict_fp ? (IrValues){0} : relax_arithmetic(module, kernel);
     plan->footprint = find_footprint(module, whole_block(kernel->body), plan->stage);
