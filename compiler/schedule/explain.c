@@ -153,9 +153,8 @@ static void explain_kernel(Text *text, const IrFunction *kernel) {
     text_printf(text, why ? "; is never grouped, since %s\n\n" : "%s\n\n", why ? why : "");
 }
 
-/* Specialisations of one function often differ in nothing that is shown. */
-static void add_unless_shown(Text *text, Workspace *workspace, Map *shown, const Text *part) {
-    Name name = intern(workspace, text_string(part));
+void add_unless_shown(Text *text, Workspace *workspace, Map *shown, const char *part) {
+    Name name = intern(workspace, part);
     if (!map_get(shown, name))
         text_add(text, name);
     map_put(text->arena, shown, name, text);
@@ -169,9 +168,11 @@ void explain_module(Text *text, const IrModule *module) {
         for (int i = 0; i < module->functions.count; i++) {
             const IrFunction *function = module->functions.items[i];
             Text part = {.arena = text->arena};
-            if ((function->rank > 0) == of_kernels)
-                (of_kernels ? explain_kernel : explain_loops)(&part, function);
-            add_unless_shown(text, module->workspace, &shown, &part);
+            if (of_kernels && function->rank)
+                explain_kernel(&part, function);
+            else if (!of_kernels && !function->rank)
+                explain_loops(&part, module->workspace, function);
+            add_unless_shown(text, module->workspace, &shown, text_string(&part));
         }
     }
     text_add(text,

@@ -7,10 +7,20 @@
 
 void explain_module(Text *text, const IrModule *module);
 
-/* The rest is shared by its two files. */
+/* The rest is shared by its files. */
 
 /* Explains the loops of a host function that launch kernels. */
-void explain_loops(Text *text, const IrFunction *function);
+/* What ties both ends of an axis together, as a clause that starts with "; ", or else "". */
+const char *tie_of_kernel(Arena *arena, const IrFunction *kernel);
+
+/* How an assignment between two views of one array hinders a group, or NULL. They are given by the
+ * statements that made them, which may be NULL. */
+const char *tie_of_views(Arena *arena, const IrStmt *source, const IrStmt *destination);
+
+void explain_loops(Text *text, Workspace *workspace, const IrFunction *function);
+
+/* Specialisations of one function, or the launches of one line, often differ in nothing shown. */
+void add_unless_shown(Text *text, Workspace *workspace, Map *shown, const char *part);
 
 /* "heat.stc:12", or NULL if the site is in no file of the user's. */
 const char *line_of(Arena *arena, IrSite site);

@@ -3,9 +3,9 @@
 #include "schedule/explain.h"
 
 #include "analysis/footprint.h"
-#include "analysis/races.h"
 #include "analysis/segments.h"
 #include "ir/flow.h"
+#include "schedule/short_loops.h"
 
 enum {
     AXES = 3,
@@ -21,6 +21,7 @@ typedef struct Note {
 
 typedef struct Array {
     struct Array *whole; /* itself, unless it is a view */
+    const IrStmt *maker;
     LIST(Note) notes;
     bool is_read, is_written;
 } Array;
@@ -33,12 +34,14 @@ typedef struct Event {
 } Event;
 
 typedef struct Walker {
+    Workspace *workspace;
     Arena *arena;
     Map arrays; /* from values and variables */
     Map open;   /* the functions that are being walked */
     LIST(Event) events;
     int round, branch_depth, call_count;
     int rank, bytes, launch_count;
+    bool is_in_long_loop, hides_shifts;
     int64_t lag[AXES]; /* the largest so far */
     IrSite call;       /* in the user's text, for what has no place of its own */
 } Walker;
@@ -60,7 +63,10 @@ static void bind(Walker *walker, const void *key, const void *source) {
 static Event *add_event(Walker *walker, const IrStmt *stmt, const char *text) {
     const char *line = line_of(walker->arena, stmt->site);
     Event event = {.line = line ? line : line_of(walker->arena, walker->call), .text = text};
-    if (walker->branch_depth)
+    if (walker->is_in_long_loop)
+        event.text = format_text(walker->arena, "in a loop of more than %d rounds, %s",
+                                 MOST_SHORT_ROUNDS, text);
+    else if (walker->branch_depth)
         event.text = format_text(walker->arena, "at times, %s", text);
     if (walker->round)
         return arena_copy(walker->arena, &event, sizeof event);
@@ -125,24 +131,6 @@ static bool shift_launch(Walker *walker, const IrStmt *launch, int64_t *lag) {
     return is_known;
 }
 
-static const char *far_dependence(Arena *arena, const IrFunction *kernel) {
-    const IrFootprint *footprint = &kernel->plan->footprint;
-    for (int i = 0; i < footprint->accesses.count; i++)
-        for (int j = 0; j < footprint->accesses.count; j++) {
-            const IrAccess *write = &footprint->accesses.items[i],
-                           *other = &footprint->accesses.items[j];
-            int axis = write->writes && write->array == other->array && write->stage == other->stage
-                           ? far_axis(write, other)
-                           : 0;
-            const char *line = line_of(arena, write->stmt->site);
-            if (axis)
-                return format_text(arena, "; %s ties both ends of axis %d of `%s`, so %s",
-                                   line ? line : "it", axis, access_name(write),
-                                   axis < write->count ? "that axis is not cut" : "the group ends");
-        }
-    return "";
-}
-
 static const char *shift_text(Walker *walker, const IrAccess *anchor, const int64_t *lag) {
     Text text = {.arena = walker->arena};
     for (int d = 0; d < anchor->count && d < AXES; d++) {
@@ -161,7 +149,7 @@ static void walk_launch(Walker *walker, const IrStmt *launch) {
     const char *name = kernel->name ? kernel->name : "a kernel";
     const char *why = why_it_runs_alone(arena, kernel);
     const IrAccess *anchor = anchor_of(kernel);
-    walker->launch_count++;
+    walker->launch_count += !kernel->plan->is_poke;
     if (why || !anchor) {
         add_event(
             walker, launch,
@@ -169,9 +157,9 @@ static void walk_launch(Walker *walker, const IrStmt *launch) {
         return;
     }
     int64_t lag[AXES] = {0};
-    const char *shift = shift_launch(walker, launch, lag)
-                            ? shift_text(walker, anchor, lag)
-                            : "with a shift that its views decide at run time";
+    bool is_known = shift_launch(walker, launch, lag);
+    const char *shift = is_known ? shift_text(walker, anchor, lag)
+                                 : "with a shift that its views decide at run time";
     for (int d = 0; d < AXES && !walker->branch_depth; d++)
         walker->lag[d] = lag[d] > walker->lag[d] ? lag[d] : walker->lag[d];
     if (kernel->plan->is_poke) {
@@ -182,12 +170,34 @@ static void walk_launch(Walker *walker, const IrStmt *launch) {
     if (!walker->round && !walker->branch_depth && !is_thin && kernel->rank >= walker->rank) {
         walker->bytes = (kernel->rank > walker->rank ? 0 : walker->bytes) + bytes_per_point(kernel);
         walker->rank = kernel->rank;
+        walker->hides_shifts |= !is_known;
     }
     add_event(walker, launch,
               kernel->reduction
                   ? "a reduction joins the group and ends it, since its result is needed"
                   : format_text(arena, "%s joins the group, %s%s", name, shift,
-                                far_dependence(arena, kernel)));
+                                tie_of_kernel(arena, kernel)));
+}
+
+static void walk_maker(Walker *walker, const IrStmt *stmt, const char *quote) {
+    Arena *arena = walker->arena;
+    IrValue *const *operands = stmt->operands.items;
+    Array *parent =
+        stmt->operands.count && operands[0]->type.rank ? array_of(walker, operands[0]) : NULL;
+    Array *made = NEW(arena, Array);
+    *made = (Array){.whole = parent ? parent->whole : made, .maker = stmt};
+    bool unaliases = ir_calls(stmt, "stc_array_unalias");
+    bool is_same = parent && (unaliases || ir_calls(stmt, "stc_array_stretch"));
+    map_put(arena, &walker->arrays, stmt->results.items[0], is_same ? parent : made);
+    const Array *destination = unaliases ? array_of(walker, operands[1]) : NULL;
+    const char *tie = is_same && destination && destination->whole == parent->whole
+                          ? tie_of_views(arena, parent->maker, destination->maker)
+                          : NULL;
+    if (tie)
+        add_event(walker, stmt, format_text(arena, "%s %s", quote, tie));
+    if (!parent && stmt->results.items[0]->type.rank > 1 && !walker->branch_depth)
+        add_event(walker, stmt,
+                  "an array is allocated, which ends the group if others have been dropped");
 }
 
 static void walk_routine(Walker *walker, const IrStmt *stmt) {
@@ -209,13 +219,7 @@ static void walk_routine(Walker *walker, const IrStmt *stmt) {
         event->awaited = array_of(walker, operands[0])->whole;
         event->writes = writes;
     } else if (stmt->results.count && stmt->results.items[0]->type.rank) {
-        Array *made = NEW(walker->arena, Array);
-        const IrValue *parent = stmt->operands.count && operands[0]->type.rank ? operands[0] : NULL;
-        made->whole = parent ? array_of(walker, parent)->whole : made;
-        bool is_same =
-            parent && (ir_calls(stmt, "stc_array_stretch") || ir_calls(stmt, "stc_array_unalias"));
-        map_put(walker->arena, &walker->arrays, stmt->results.items[0],
-                is_same ? array_of(walker, parent) : made);
+        walk_maker(walker, stmt, quote);
     }
 }
 
@@ -249,6 +253,13 @@ static void walk_branches(Walker *walker, const IrStmt *stmt) {
     walker->branch_depth -= is_conditional;
 }
 
+static void walk_both_versions(Walker *walker, const IrStmt *choice) {
+    walk_block(walker, choice->body);
+    walker->is_in_long_loop = true;
+    walk_block(walker, choice->otherwise);
+    walker->is_in_long_loop = false;
+}
+
 static void walk_block(Walker *walker, const IrBlock *block) {
     EACH_STMT (stmt, block) {
         if (stmt->kind == IR_LAUNCH)
@@ -261,50 +272,62 @@ static void walk_block(Walker *walker, const IrBlock *block) {
             bind(walker, stmt->results.items[0], stmt->variable);
         else if (stmt->kind == IR_SET)
             bind(walker, stmt->variable, stmt->operands.items[0]);
+        else if (chooses_by_rounds(stmt))
+            walk_both_versions(walker, stmt);
         else if (stmt->body)
             walk_branches(walker, stmt);
     }
 }
 
 static void add_events(Text *text, const Walker *walker) {
-    const char *last = "";
+    Map shown = {0};
     for (int i = 0; i < walker->events.count; i++) {
         const Event *event = &walker->events.items[i];
         const Array *array = event->awaited;
         if (array && !array->is_written && !(event->writes && array->is_read))
             continue;
-        const char *line = format_text(text->arena, "  %s: %s\n", event->line, event->text);
-        text_add(text, strcmp(line, last) ? line : "");
-        last = line;
+        add_unless_shown(text, walker->workspace, &shown,
+                         format_text(text->arena, "  %s: %s\n", event->line, event->text));
     }
 }
 
+/* `first` has the lags after the first round. */
+static void add_step(Text *text, const Walker *walker, const int64_t *first) {
+    text_add(text, "  each step ");
+    for (int d = 0; d < walker->rank && d < AXES && !walker->hides_shifts; d++)
+        text_printf(text, "%s%.2g", d ? ", " : "shifts the next by (",
+                    (double)(walker->lag[d] - first[d]) / (ROUNDS - 1));
+    text_printf(text, "%swould move %d bytes per point in separate sweeps\n",
+                walker->hides_shifts ? "" : "), and ", walker->bytes);
+}
+
+typedef struct Explainer {
+    Text *text;
+    Workspace *workspace;
+} Explainer;
+
 static void explain_loop(void *context, IrStmt *loop) {
-    Text *text = context;
-    const char *line = ir_is_loop(loop) ? line_of(text->arena, loop->site) : NULL;
-    if (!line)
+    const Explainer *explainer = context;
+    Text *text = explainer->text;
+    if (!ir_is_loop(loop) || !span_is_users(loop->site.span))
         return;
     Arena arena = {0};
-    Walker walker = {.arena = &arena, .call = loop->site};
+    Walker walker = {.workspace = explainer->workspace, .arena = &arena, .call = loop->site};
     walk_block(&walker, loop->body);
     int64_t first[AXES];
     memcpy(first, walker.lag, sizeof first);
     for (walker.round = 1; walker.launch_count && walker.round < ROUNDS; walker.round++)
         walk_block(&walker, loop->body);
     if (walker.launch_count) {
-        text_printf(text, "%s: loop\n", line);
+        text_printf(text, "%s: loop\n", line_of(text->arena, loop->site));
         add_events(text, &walker);
-        for (int d = 0; d < walker.rank && d < AXES; d++)
-            text_printf(text, "%s%.2g", d ? ", " : "  each step shifts the next by (",
-                        (double)(walker.lag[d] - first[d]) / (ROUNDS - 1));
         if (walker.rank)
-            text_printf(text, "), and would move %d bytes per point in separate sweeps\n",
-                        walker.bytes);
+            add_step(text, &walker, first);
         text_add(text, "\n");
     }
     arena_free(&arena);
 }
 
-void explain_loops(Text *text, const IrFunction *function) {
-    visit_segment(whole_block(function->body), explain_loop, text);
+void explain_loops(Text *text, Workspace *workspace, const IrFunction *function) {
+    visit_segment(whole_block(function->body), explain_loop, &(Explainer){text, workspace});
 }

@@ -10,6 +10,7 @@
 #include "ir/flow.h"
 #include "ir/plan.h"
 #include "schedule/pokes.h"
+#include "schedule/short_loops.h"
 
 #include <string.h>
 
@@ -214,13 +215,26 @@ static void prepare_element_loop(Flusher *flusher, IrStmt *stmt, State *state, u
 
 static void walk_block(Flusher *flusher, IrBlock *block, State *state);
 
+static void walk_element_loop(Flusher *flusher, IrStmt *stmt, State *state, unsigned effects) {
+    IrStmt *few = state->is_in_time_loop && effects == TOUCHES
+                      ? version_for_few_rounds(flusher->module, stmt)
+                      : NULL;
+    if (few != stmt)
+        prepare_element_loop(flusher, stmt, state, effects);
+    if (!few)
+        return;
+    flusher->pokes.knows_users &= few == stmt;
+    walk_block(flusher, few->body, &(State){true, true});
+    state->is_pending = true;
+}
+
 static void walk_loop(Flusher *flusher, IrStmt *stmt, State *state) {
     unsigned effects = effects_of(flusher, stmt->body);
     if (effects & LAUNCHES) {
         walk_block(flusher, stmt->body, &(State){true, true});
         state->is_pending = true;
     } else if (effects & OBSERVES && state->is_pending) {
-        prepare_element_loop(flusher, stmt, state, effects);
+        walk_element_loop(flusher, stmt, state, effects);
     }
 }
 
@@ -279,9 +293,11 @@ static void walk_block(Flusher *flusher, IrBlock *block, State *state) {
             stmt = poke;
         }
     }
-    EACH_STMT (stmt, block)
+    for (IrStmt *stmt = block->first, *next; stmt; stmt = next) {
+        next = stmt->next; /* since a loop may move into a branch */
         if (!map_get(&flusher->poked, stmt))
             walk_stmt(flusher, stmt, state);
+    }
 }
 
 void insert_flushes(IrModule *module) {

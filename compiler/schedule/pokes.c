@@ -35,6 +35,7 @@ static void note_uses(void *context, IrStmt *stmt) {
 
 static void find_users(Pokes *pokes) {
     const IrFunction *function = pokes->function;
+    pokes->users = (Map){0};
     visit_segment(whole_block(function->body), note_uses, pokes);
     for (int i = 0; i < function->results.count; i++)
         note_user(pokes, function->results.items[i], pokes);

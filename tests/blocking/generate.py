@@ -88,6 +88,11 @@ class Generator:
         unit = [int(d == axis) for d in range(self.rank)]
         sides = f"{self.element('U', unit)} + {self.element('U', [-x for x in unit])}"
         wrapped = listed(f"mod1({x} + 2, size(X, {d + 1}))" for d, x in enumerate(self.indices))
+        edges = ["max({x} - 2, 1)", "clamp({x} + 1, 2, {n})", "({x} == 1 ? {n} : {x} - 1)"]
+        clamped = listed(
+            self.random.choice(edges).format(x=x, n=f"size(X, {d + 1})")
+            for d, x in enumerate(self.indices)
+        )
         mixed = " + ".join(f"{7 + 11 * d} * {x}" for d, x in enumerate(self.indices))
         colour = f"if ({' + '.join(self.indices)}) % 2 == c\nU[{here}] += ({sides}) / 4\nend"
         return [
@@ -99,6 +104,7 @@ class Generator:
             self.kernel("add!", "U, s", f"U[{here}] += s"),
             self.kernel("colour!", "U, c", colour),
             self.kernel("wrap!", "U, X", f"U[{here}] = (U[{here}] + X[{wrapped}]) / 2"),
+            self.kernel("clamp_to!", "U, X", f"U[{here}] = (U[{here}] + X[{clamped}]) / 2"),
             self.kernel("flat!", "U, s", "U[i] = U[i] / 2 + s", ["i"]),
             f"copy_side!(U) = (U[{self.along(axis, '1:1')}] .= U[{self.along(axis, '3:3')}]; 0)",
             f"copy_face!(U) = (U[{self.along(axis, 'end')}] = U[{self.along(axis, 'end-1')}]; 0)",
@@ -140,6 +146,8 @@ class Generator:
         a, b = self.random.sample(ARRAYS, 2)
         inner = listed(f"2:size({a}, {d + 1})-1" for d in range(self.rank))
         point = listed(f"{n}:{n}" for n in self.random.choices(range(1, SMALLEST), k=self.rank))
+        shared = listed(f"1:min(size({a}, {d}), size({b}, {d}))" for d in range(1, self.rank + 1))
+        spot = listed(["1 + r % 6", *["end-2", "2"][: self.rank - 1]])
         return self.random.choice(
             [
                 f"{a}[{self.place()}] += s",
@@ -148,6 +156,8 @@ class Generator:
                 f"@parallel ({point},) add!({a}, s)",
                 f"@parallel ({inner},) colour!({a}, step % 2)",
                 f"@parallel ({listed(f'1:{SMALLEST}' for _ in self.indices)},) wrap!({a}, {b})",
+                f"@parallel ({shared},) clamp_to!({a}, {b})",
+                f"for r in 1:step^2\n{a}[{spot}] += s\ntrace[step] += {b}[{spot}]\nend",
                 f"@parallel (1:length({a})) flat!({a}, s)",
                 f"copy_side!({a})",
                 f"copy_face!({a})",

@@ -77,6 +77,8 @@ class Groups(Case):
             "@parallel (1:n) wall!(B)": [8],
             "B[3, it] += table[it]; trace[it] = B[5, 5] - A[5, 5]": [8],
             'println(it, " ", table[it]); B[1, :] .= B[2, :]': [8],
+            "for r in 1:n÷10, j in it:it+1; B[r, j] += table[r]; trace[it] += A[j, r]; end": [8],
+            "for r in 1:2n; B[r÷2+r%2, 9] += 1; end": [1],
             "it % 4 == 0 && println(maximum(B))": [4],
             "it % 2 == 0 && println(B[7, 7])": [2],
             "@parallel roll!(A, B)": [1],
@@ -88,6 +90,41 @@ class Groups(Case):
     def test_the_cost_model_blocks_large_grids(self):
         wanted = {"@parallel (1:n) wall!(B)": range(6, 17), "@parallel (1:n) wrap!(B)": [0, 1, 2]}
         self.assert_steps(wanted, [], 2000)
+
+    def test_a_line_of_receivers_lies_in_the_grid_though_its_record_is_larger(self):
+        source = solver("f", "record[it, :] .= B[:, 5]").replace(
+            "time()", "record = @zeros(2n, n); time()", 1
+        )
+        profile = self.run_source(KERNELS + source, *FORCED, env=PROFILE).stderr
+        self.assertEqual(set(re.findall(r"8 steps .* up to (\(.*\))", profile)), {"(7, 7)"})
+
+    def test_clamped_and_wrapped_subscripts(self):
+        source = """
+            blend(A, i, j, n) = (A[max(i - 1, 1), j] + 2 * A[i == n ? 1 : i + 1, min(j + 1, n)] +
+                                 5 * A[clamp(i + 2, 2, n - 1), clamp(j - 2, 1, n)]) / 8
+            @parallel_indices (i, j) function blend!(B, A)
+                B[i, j] = blend(A, i, j, size(A, 1))
+                return
+            end
+            for n in (3, 37)
+                A, B = [Float64(i * j % 7) for i in 1:n, j in 1:n], @zeros(n, n)
+                wanted = copy(A)
+                for it in 1:8
+                    old = copy(wanted)
+                    for j in 1:n, i in 1:n
+                        wanted[i, j] = blend(old, i, j, n)
+                    end
+                end
+                for it in 1:8
+                    @parallel blend!(B, A)
+                    A, B = B, A
+                end
+                println(A == wanted)
+            end
+            """
+        result = self.run_source(KERNELS + source, *FORCED, env=PROFILE)
+        self.assertEqual(result.stdout, "true\ntrue\n")
+        self.assertRegex(result.stderr, r"blend! at .*\n +8 steps")
 
     def test_the_cost_model_leaves_small_grids_alone(self):
         self.assert_steps({"": [0]}, [], 100)
@@ -185,7 +222,14 @@ class Callers(Case):
 
 class Explain(Case):
     def explain(self, statement, *flags):
-        self.write("program.stc", KERNELS + solver("f", statement))
+        turn = """
+            @parallel_indices (i, j) function turn!(B, A)
+                B[i, j] = A[max(i - 1, 1), j == 1 ? size(A, 2) : j - 1]
+                return
+            end
+            f(40)
+            """
+        self.write("program.stc", KERNELS + solver("f", statement).removesuffix("f(40)\n") + turn)
         return self.stencilc("explain", "program.stc", *flags).stdout
 
     def test_footprints_and_shifts(self):
@@ -202,8 +246,14 @@ class Explain(Case):
             "@parallel (1:n) wrap!(B)": "program.stc:15 ties both ends of axis 2 of `A`",
             "it == 3 && println(B[2, 2])": "program.stc:28: at times, `B[2, 2]` ends the group",
             "println(sum(B))": "program.stc:28: a reduction joins the group and ends it",
+            "for r in 1:n; trace[1] += B[r, 2]; end": "more than 64 rounds, `B[r, 2]` ends the",
+            "B[1, :] .= B[end-1, :]": "ties both ends of axis 1, so that axis is not cut",
+            "@parallel turn!(A, B)": "ties both ends of axis 2 of `A`, so the group ends",
+            "B = B .+ 1": "program.stc:28: an array is allocated, which ends the group",
+            "B[2:n, :] .+= B[1:n-1, :]": "ends the group if its sides overlap",
         }.items():
             self.assertIn(wanted, self.explain(statement))
+        self.assertNotIn("ends the group", self.explain("B[1, :] .= B[2, :]; B[2:n, :] .*= 2"))
         self.assertNotIn("ends the group", self.explain("println(table[it])"))
         self.assertIn("only -O2 groups launches", self.explain("", "-O1"))
 
