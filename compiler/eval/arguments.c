@@ -71,6 +71,8 @@ static const char *example_of(Guesses *guesses, Value *type) {
         type = type->items[type->count - 1];
     if (type == ev->types.function)
         return "typeof(sin)";
+    if (type->family == ev->types.type->family)
+        return "Type{Float64}";
     if (type->family->is_struct)
         return format_text(ev->arena, "%s{%s}", type->family->name,
                            strcmp(type->family->name, "Val") ? "..." : "2");

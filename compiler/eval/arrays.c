@@ -34,14 +34,43 @@ Value *subscript_limit(Evaluator *ev, bool is_end) {
                : CALL(ev, limit, subscript->collection);
 }
 
+/* The launch is at fault if it passes a variable with the parameter's name in another place. */
+static void refuse_misplaced_argument(Evaluator *ev, const Node *subject, Value *value) {
+    const Activation *activation = ev->place.activation;
+    const Method *method = ev->place.frame ? ev->place.frame->method : NULL;
+    if (!method || !method->kernel || subject->kind != NODE_NAME)
+        return;
+    int wanted = -1, given = -1;
+    for (int i = 0; i < method->parameters.count && i < activation->written.count; i++) {
+        const Node *target = method->parameters.items[i].target,
+                   *node = activation->written.items[i];
+        wanted = target && target->kind == NODE_NAME && target->name == subject->name ? i : wanted;
+        given = node->kind == NODE_NAME && node->name == subject->name ? i : given;
+    }
+    if (wanted < 0 || given < 0 || wanted == given)
+        return;
+    const Node *intruder = activation->written.items[wanted];
+    report_error(
+        ev->workspace, activation->launch,
+        "`%s` takes the array `%s` as argument %d, not %d, and is given `%s` there, which is %s",
+        method->name, subject->name, wanted + 1, given + 1, quote(ev, intruder),
+        describe(ev, value));
+    report_note(ev->workspace, ev->place.where, "`%s` is used here", subject->name);
+    unwind(ev, FAILED);
+}
+
+void fail_no_array(Evaluator *ev, const Node *subject, Value *value) {
+    refuse_misplaced_argument(ev, subject, value);
+    fail_at(ev, subject, "`%s` is %s, not an array", quote(ev, subject), describe(ev, value));
+}
+
 static void refuse_wrong_subscripts(Evaluator *ev, const Node *subject, Value *collection,
                                     Values subscripts) {
     bool is_scalar = is_number(ev, collection, IR_PLAIN);
     if (is_scalar && subscripts.count &&
         !(subscripts.count == 1 && is_constant(*subscripts.items) &&
           subscripts.items[0]->ir->integer == 1))
-        fail_at(ev, subject, "`%s` is %s, not an array", quote(ev, subject),
-                describe(ev, collection));
+        fail_no_array(ev, subject, collection);
     for (int i = 0; i < subscripts.count && (is_array(collection) || is_tuple(ev, collection)); i++)
         if (is_number(ev, subscripts.items[i], IR_FLOAT)) {
             infer_integer(ev, subscripts.items[i]);

@@ -31,4 +31,6 @@ Value *eval_operator(Evaluator *ev, Node *operator);
 /* `.+` gives `+`, and any other name NULL. */
 const char *undotted(const Node *node);
 
+_Noreturn void fail_no_array(Evaluator *ev, const Node *subject, Value *value);
+
 #endif

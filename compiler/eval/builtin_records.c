@@ -307,8 +307,8 @@ static Value *builtin_expect_integer(Evaluator *ev, const Args *args) {
     return ev->nothing;
 }
 
-static Value *builtin_expect_array(Evaluator *ev, const Args *args) {
-    infer_array(ev, ARGUMENT(0), ARGUMENT(1));
+static Value *builtin_expect(Evaluator *ev, const Args *args) {
+    infer_type(ev, ARGUMENT(0), ARGUMENT(1));
     return ev->nothing;
 }
 
@@ -359,6 +359,6 @@ const BuiltinEntry record_builtins[] = {
     {"_is_immutable", builtin_is_immutable, 1, 1},
     {"_unknown", builtin_unknown, 1, 1},
     {"_expect_integer", builtin_expect_integer, 1, 1},
-    {"_expect_array", builtin_expect_array, 2, 2},
+    {"_expect", builtin_expect, 2, 2},
     {0},
 };

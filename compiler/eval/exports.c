@@ -283,8 +283,7 @@ static bool takes_rank_from_macros(const Method *method) {
 /* A file has one module of finite differences, so what its kernels' macros agree on decides. */
 static void export_kernels(Evaluator *ev, Variants *variants) {
     unsigned agreed = ~0U;
-    for (int i = 0; i < ev->kernels.count; i++)
-        forget_unknown_types(ev, ev->kernels.items[i]);
+    forget_unknown_types(ev);
     for (int i = 0; i < ev->kernels.count; i++) {
         Method *method = ev->kernels.items[i];
         bool is_tentative = method->kernel->is_tentative;
@@ -304,6 +303,7 @@ static void export_kernels(Evaluator *ev, Variants *variants) {
             agreed >> variants->items[i].export.rank & 1)
             variants->items[kept++] = variants->items[i];
     variants->count = kept;
+    warn_of_unknown_types(ev);
     if (!ev->kernels.count)
         report_warning(ev->workspace, ev->place.where, "this file has no kernel to export");
 }

@@ -316,21 +316,23 @@ static void infer_rank_from_extents(Evaluator *ev, const Value *value, int lengt
         raise_least(ev->inference->guesses, array->guess->count, length);
 }
 
-/* The open tuple or record of this length that a number was computed from an item of. */
-static const Part *container_behind(Evaluator *ev, const IrValue *value, int length, int depth) {
+static bool may_grow(const Part *part, int length) {
+    if (!has_shape(part, GUESS_TUPLE))
+        return has_shape(part, GUESS_RECORD) && part->guess->is_open && part->parts.count == length;
+    const Guess *count = part->guess->count;
+    return count->is_open && (length ? part->parts.count == length : count->usual);
+}
+
+const Part *container_behind(Evaluator *ev, const IrValue *value, int length, int depth) {
     const Part *part = part_of_leaf(&ev->inference->arguments, ev->place.activation, value);
-    for (; part; part = part->whole)
-        if (part->parts.count == length &&
-            (has_shape(part, GUESS_TUPLE) ? part->guess->count->is_open
-                                          : has_shape(part, GUESS_RECORD) && part->guess->is_open))
-            return part;
+    while (part && !may_grow(part, length))
+        part = part->whole;
     for (int i = 0; !part && depth < DEEPEST_PATTERN && i < value->count; i++)
         part = container_behind(ev, value->operands[i], length, depth + 1);
     return part;
 }
 
-/* What a tuple was mapped or broadcast from, and so has its length and names. */
-static const Part *source_of(Evaluator *ev, const Value *mapped) {
+const Part *source_of(Evaluator *ev, const Value *mapped) {
     if (!is_inferring(ev) || !(is_tuple(ev, mapped) || is_named_tuple(ev, mapped)))
         return NULL;
     const Part *source = NULL;

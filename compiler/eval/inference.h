@@ -27,8 +27,8 @@ void infer_compared(Evaluator *ev, Value *a, Value *b);
 void infer_length(Evaluator *ev, Value *value);
 void infer_size(Evaluator *ev, Value *value, int64_t axis); /* 0 for all axes */
 void infer_subscripted(Evaluator *ev, Value *value, Values subscripts, Value *stored);
-void infer_tuple(Evaluator *ev, Value *value, int length);  /* 0 if it is used as a whole */
-void infer_array(Evaluator *ev, Value *value, Value *type); /* static or not */
+void infer_tuple(Evaluator *ev, Value *value, int length); /* 0 if it is used as a whole */
+void infer_type(Evaluator *ev, Value *value, Value *type); /* if it can be of that type */
 void infer_field(Evaluator *ev, Value *value, Name field);
 void infer_from_broadcast(Evaluator *ev, const Args *function_and_operands);
 void infer_from_failed_call(Evaluator *ev, Value *callee, const Args *args);

@@ -18,12 +18,24 @@ typedef struct Fitting {
 static bool fit_all(Evaluator *ev, Fitting *fitting, Value *const *values, int count,
                     const Value *patterns);
 
+/* A tuple of the wrong length may get the right one from what it was mapped from. */
+static bool fit_tuple(Evaluator *ev, Fitting *fitting, const Value *tuple, const Value *pattern) {
+    if (!pattern->count || pattern->count == tuple->count ||
+        is_vararg(ev, pattern->items[pattern->count - 1]))
+        return fit_all(ev, fitting, tuple->items, tuple->count, pattern);
+    if (fitting->round != COMPUTED)
+        return true;
+    const Part *source = source_of(ev, tuple);
+    return has_shape(source, GUESS_TUPLE) && pattern->count >= source->guess->count->least &&
+           fix_count(ev->inference->guesses, source->guess->count, pattern->count);
+}
+
 static bool fit(Evaluator *ev, Fitting *fitting, Value *value, Value *pattern) {
     Guesses *guesses = ev->inference->guesses;
     const Part *part = guessed_part(ev, value);
     if (!part && is_tuple(ev, value) && pattern->kind == VALUE_TYPE &&
         pattern->family == ev->types.tuple->family)
-        return fit_all(ev, fitting, value->items, value->count, pattern);
+        return fit_tuple(ev, fitting, value, pattern);
     if (fitting->round != (!part ? COMPUTED : part->guess->is_open ? OPEN : SETTLED))
         return true;
     int known = fitting->solution.count;
@@ -92,10 +104,12 @@ static void adopt_signature(Evaluator *ev, const Function *function, const Args 
     conclude(ev);
 }
 
-/* The length of the tuple or cell that an item came from, if that is only a usual one. */
-static Guess *assumed_length_around(const Part *item) {
-    const Part *tuple = item && has_shape(item->whole, GUESS_TUPLE) ? item->whole : NULL;
-    if (!tuple)
+/* The length of the tuple or cell that a value came from, if that is only a usual one. */
+static Guess *assumed_length_around(Evaluator *ev, const Value *value) {
+    const Part *item = guessed_part(ev, value), *tuple = item ? item->whole : NULL;
+    if (!has_shape(tuple, GUESS_TUPLE) && value->kind == VALUE_LEAF)
+        tuple = container_behind(ev, value->ir, 0, 0);
+    if (!has_shape(tuple, GUESS_TUPLE))
         return NULL;
     Guess *count =
         is_open_cell(tuple->whole) ? tuple->whole->guess->parts.items[0] : tuple->guess->count;
@@ -105,7 +119,7 @@ static Guess *assumed_length_around(const Part *item) {
 /* A tuple that was spread into the call takes the length that a method has room for. */
 static void adopt_length(Evaluator *ev, const Function *function, const Args *args) {
     for (int i = args->values.count - 1; i >= 0; i--) {
-        Guess *count = assumed_length_around(guessed_part(ev, args->values.items[i]));
+        Guess *count = assumed_length_around(ev, args->values.items[i]);
         for (int k = 0; count && k < function->methods.count; k++) {
             int length =
                 count_of(count) + function->methods.items[k]->parameters.count - args->values.count;
@@ -129,7 +143,7 @@ static int find_factors(Evaluator *ev, const IrValue *value, const Part **found,
     return count;
 }
 
-void infer_array(Evaluator *ev, Value *value, Value *type) {
+void infer_type(Evaluator *ev, Value *value, Value *type) {
     if (!is_inferring(ev))
         return;
     const Part *part = guessed_part(ev, value);
@@ -148,7 +162,7 @@ static void adopt_partner(Evaluator *ev, const Args *args) {
         const Value *partner = args->values.items[!i];
         if (is_number(ev, args->values.items[i], IR_FLOAT) && partner->kind == VALUE_RECORD &&
             is_subtype(ev, partner->type, ev->types.abstract_array))
-            infer_array(ev, args->values.items[i], partner->type);
+            infer_type(ev, args->values.items[i], partner->type);
     }
 }
 

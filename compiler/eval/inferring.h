@@ -26,6 +26,13 @@ bool make_sources_integers(Evaluator *ev, const IrValue *value);
 /* Has the vector that holds this item become a tuple, unless its subscripts vary by point. */
 void prefer_tuple_of(Evaluator *ev, const Part *item);
 
+/* The open tuple or record of this length that a number was computed from an item of. A length of
+ * 0 asks for a tuple whose length is only a usual one. */
+const Part *container_behind(Evaluator *ev, const IrValue *value, int length, int depth);
+
+/* What a tuple was mapped or broadcast from, and so has its length and names. */
+const Part *source_of(Evaluator *ev, const Value *mapped);
+
 bool has_changed(Inference *inference);
 
 /* Starts again if the edits are sound and change a type. */

@@ -173,6 +173,8 @@ struct Method {
     Values variables;
     LIST(Parameter) parameters, keywords;
 
+    Nodes unknown_types; /* annotations that --kernels-only passed over */
+
     struct Specialization *specializations;
     Values called_with; /* templates of the arguments that host code gave it */
     bool is_helper;     /* a kernel or macro calls it */
@@ -236,7 +238,8 @@ struct Activation {
     Value *bounds;           /* of a kernel's launch: the first and last index along each axis */
     Value *seed, *generator; /* of the launch's and the point's random numbers, if it draws any */
     const Kernel *kernel;
-    Span launch; /* where the program launches that kernel; nowhere for an export */
+    Span launch;   /* where the program launches that kernel; nowhere for an export */
+    Nodes written; /* the arguments of that launch */
     int serial;
     bool is_implicit; /* a kernel for an array expression, which may run on the host instead */
     bool has_warned;

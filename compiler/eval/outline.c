@@ -174,8 +174,10 @@ static Value *build_pass(Evaluator *ev, void *data) {
     request->made->activation = activation;
     activation->is_implicit = !method;
     activation->kernel = method ? method->kernel : NULL;
-    if (activation->kernel && request->args->nodes.count)
+    if (activation->kernel && request->args->nodes.count) {
         activation->launch = ev->place.where;
+        activation->written = request->args->nodes;
+    }
     Args args = import_arguments(ev, request);
     for (int i = 0; request->previous && i < request->previous->captures.count; i++)
         capture_binding(ev, request->previous->captures.items[i].binding);

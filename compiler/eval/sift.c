@@ -284,14 +284,12 @@ static Node *any_type(Evaluator *ev, bool is_parameter) {
     return is_parameter ? below : any;
 }
 
-static Node *with_known_types(Evaluator *ev, const Method *method, Node *node, bool is_parameter) {
+static Node *with_known_types(Evaluator *ev, Method *method, Node *node, bool is_parameter) {
     const Node *head = node;
     while (head->kind == NODE_CURLY || head->kind == NODE_DOT || head->kind == NODE_CALL)
         head = head->args[head->kind == NODE_CALL ? head->count - 1 : 0];
     if (head->kind == NODE_NAME && is_unknown(ev, method, head)) {
-        report_warning(ev->workspace, node->span,
-                       "the type `%s` is not known here, so it is inferred from use",
-                       quote(ev, node));
+        PUSH(ev->arena, method->unknown_types, node);
         return any_type(ev, is_parameter);
     }
     if (node->kind != NODE_CURLY && node->kind != NODE_SUBTYPE)
@@ -302,7 +300,7 @@ static Node *with_known_types(Evaluator *ev, const Method *method, Node *node, b
     return copy;
 }
 
-void forget_unknown_types(Evaluator *ev, Method *method) {
+static void forget_in_signature(Evaluator *ev, Method *method) {
     if (is_ready(ev, method))
         return;
     Scope *scope = ev->place.scope;
@@ -315,4 +313,58 @@ void forget_unknown_types(Evaluator *ev, Method *method) {
         method->variable_nodes.items[i] =
             with_known_types(ev, method, method->variable_nodes.items[i], false);
     ev->place.scope = scope;
+    method->state = SIGNATURE_PENDING;
+}
+
+static bool has_optional(const Method *method) {
+    int count = method->parameters.count;
+    const Parameter *last = count ? &method->parameters.items[count - 1] : NULL;
+    return last && (last->is_splat || last->fallback);
+}
+
+/* Without their types, two methods with as many parameters could not be told apart. */
+static bool has_rival(const Method *method) {
+    for (int i = 0; i < method->function->methods.count; i++) {
+        const Method *other = method->function->methods.items[i];
+        int count = other->parameters.count;
+        if (other != method && !other->kernel &&
+            (count == method->parameters.count || has_optional(other) || has_optional(method)))
+            return true;
+    }
+    return false;
+}
+
+typedef void MethodVisitor(Evaluator *ev, Method *method);
+
+static void each_kernel_and_helper(Evaluator *ev, MethodVisitor *visit) {
+    Map done = {0};
+    for (int i = 0; i < ev->kernels.count; i++)
+        visit(ev, ev->kernels.items[i]);
+    for (int i = 0; i < ev->definitions.count; i++) {
+        Function *function = ev->definitions.items[i]->function;
+        for (int k = 0; !map_get(&done, function) && k < function->methods.count; k++) {
+            Method *method = function->methods.items[k];
+            if (!method->kernel && !function->builtin && !has_rival(method) &&
+                !function->methods.items[0]->span.source->is_stdlib)
+                visit(ev, method);
+        }
+        map_put(ev->arena, &done, function, function);
+    }
+}
+
+void forget_unknown_types(Evaluator *ev) {
+    each_kernel_and_helper(ev, forget_in_signature);
+}
+
+static void warn_if_used(Evaluator *ev, Method *method) {
+    for (int i = 0; (method->kernel || method->is_helper) && i < method->unknown_types.count; i++) {
+        const Node *node = method->unknown_types.items[i];
+        report_warning(ev->workspace, node->span,
+                       "the type `%s` is not known here, so it is inferred from use",
+                       quote(ev, node));
+    }
+}
+
+void warn_of_unknown_types(Evaluator *ev) {
+    each_kernel_and_helper(ev, warn_if_used);
 }

@@ -31,7 +31,9 @@ bool calls_macro(const Node *node, const char *name);
 /* What a statement defines, inside its docstring and macros. */
 Node *unwrapped(Node *node);
 
-/* Drops from a kernel's annotations the types that the file does not define, with a warning. */
-void forget_unknown_types(Evaluator *ev, Method *method);
+/* Drops the types that the file does not define from the annotations of kernels, and of functions
+ * that need none to choose a method. */
+void forget_unknown_types(Evaluator *ev);
+void warn_of_unknown_types(Evaluator *ev); /* in the methods that were used */
 
 #endif

@@ -215,8 +215,7 @@ static IrValue *selection_guard(Evaluator *ev, Node *call, Value *array, Values 
     IrValue *holds = ir_bool(ev->ir, true);
     infer_subscripted(ev, array, subscripts, ev->nothing);
     if (!is_subtype(ev, type_of(ev, array), ev->types.abstract_array))
-        fail_at(ev, call->args[1], "`%s` is %s, not an array", quote(ev, call->args[1]),
-                describe(ev, array));
+        fail_no_array(ev, call->args[1], array);
     for (int axis = 0, rank = read_offsets(ev, call, offsets); axis < rank; axis++) {
         Value *size = usable(ev, CALL_BASE(ev, "size", array, make_int(ev, axis + 1)));
         if (!is_number(ev, size, IR_INTEGER))

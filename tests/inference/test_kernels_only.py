@@ -100,6 +100,19 @@ class KernelsOnly(exporting.Case):
         self.assertEqual(exports, {"shift": "A::Vector{F}, box::NamedTuple{(:width,), Tuple{F}}"})
         self.assertIn("the type `Grids.Box` is not known", self.warnings)
 
+    def test_an_unknown_annotation_of_a_helper_is_inferred(self):
+        unused = "spare(x::Gears.Nut) = 1\n"
+        exports = self.export(before_scale(unused + "factor(x::Gears.Ratio) = 2x"))
+        self.assertEqual(exports, {"scale": "A::Vector{F}"})
+        self.assertIn("the type `Gears.Ratio` is not known", self.warnings)
+        self.assertNotIn("Nut", self.warnings)
+        rivals = "factor(x::Gears.Ratio) = 2\nfactor(x::Gears.Nut) = 3"
+        self.assertIn("`Gears` is not defined", self.refusal(before_scale(rivals)))
+
+    def test_a_misspelling_in_a_function_that_is_never_called_is_a_warning(self):
+        self.write("k.jl", "area(radius) = pi * raduis^2\nprintln(1)\n")
+        self.assertIn("`raduis` is not defined", self.stencilc("check", "k.jl").stderr)
+
     def test_kernels_inside_host_code(self):
         exports = self.export("""
             function prepare!(A, width)

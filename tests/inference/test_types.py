@@ -15,6 +15,7 @@ struct Mesh{T,N,V}
     step::NTuple{N,T}
     x::V
 end
+volume(sides::NTuple{3,Real}) = prod(sides)
 corner(A::AbstractMatrix) = A[1, 1]
 spacing(x::AbstractRange) = step(x)
 sample(p::NamedTuple, I...) = NamedTuple{keys(p)}(getindex.(values(p), I...))
@@ -118,6 +119,13 @@ class Types(exporting.Case):
         self.expect(
             ("A, V", "A[i, j] = map(X -> 2X[i, j], V)[3]", three),
             ("A, V", "a, b, c = getindex.(V, i, j); A[i, j] = c", three),
+            ("A, V", "A[i, j] = box(i, j, getindex.(V, i, j)...)", three),
+            ("A, V", "A[i, j] = volume(getindex.(V, i, j))", three),
+            (
+                "A, p",
+                "A[i, j] = (; zip(keys(p), getindex.(values(p), i, j))...).u",
+                "p::NamedTuple{(:u,), Tuple{Matrix{F}}}",
+            ),
             (
                 "A, p",
                 "here = sample(p, i, j); A[i, j] = here.u * here[:v]",
@@ -150,6 +158,7 @@ class Types(exporting.Case):
         self.expect(
             ("A, C", "A[i, j] = @index C[2, i, j]", f"C::{cells}"),
             ("A, C", "A[i, j] = size(C, 1) * @index C[1, i, j]", f"C::{cells}"),
+            ("A, C", "A[i, j] = @cell C[2, i, j]", f"C::{cells}"),
             ("A, C::CellArray", "A[i, j] = prod(cellsize(C))", f"C::{cells}"),
             (
                 "A, x, on",
