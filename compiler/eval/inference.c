@@ -42,14 +42,6 @@ Part *guessed_part(const Evaluator *ev, const Value *value) {
                             : NULL;
 }
 
-bool has_shape(const Part *part, Shape shape) {
-    return part && part->guess->shape == shape;
-}
-
-bool is_open_scalar(const Part *part) {
-    return has_shape(part, GUESS_SCALAR) && part->guess->is_open;
-}
-
 bool has_changed(Inference *inference) {
     for (int i = 0; i < inference->arguments.roots.count; i++) {
         const Part *root = inference->arguments.roots.items[i];

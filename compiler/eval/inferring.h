@@ -16,8 +16,15 @@ bool is_inferring(const Evaluator *ev);
 
 /* NULL for what is computed. The tests below take that too. */
 Part *guessed_part(const Evaluator *ev, const Value *value);
-bool has_shape(const Part *part, Shape shape);
-bool is_open_scalar(const Part *part);
+
+static inline bool has_shape(const Part *part, Shape shape) {
+    return part && part->guess->shape == shape;
+}
+
+static inline bool is_open_scalar(const Part *part) {
+    return has_shape(part, GUESS_SCALAR) && part->guess->is_open;
+}
+
 bool is_open_cell(const Part *part);
 
 /* Edits the guesses of the floats that a value is computed from. Returns whether there are any. */
