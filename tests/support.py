@@ -23,6 +23,11 @@ def sanitizer_flags():
     return os.environ.get("STENCILC_CFLAGS", "").split()
 
 
+def on_large_grids(test):
+    is_sanitized = any(flag.startswith("-fsanitize") for flag in sanitizer_flags())
+    return unittest.skipIf(is_sanitized, "large grids take minutes under the sanitizers")(test)
+
+
 def call(*words, cwd=None, env=None, stdin=""):
     """Runs a program to its end. `env` adds to the environment, or removes with None."""
     merged = {**os.environ, **(env or {})}

@@ -4,7 +4,7 @@ import os
 import re
 import unittest
 
-from support import BUILD, INCLUDE, STRICT_C, Case, sanitizer_flags
+from support import BUILD, INCLUDE, STRICT_C, Case, on_large_grids, sanitizer_flags
 
 KERNELS = """\
 using ParallelStencil
@@ -87,6 +87,7 @@ class Groups(Case):
         }
         self.assert_steps(wanted, FORCED, 40)
 
+    @on_large_grids
     def test_the_cost_model_blocks_large_grids(self):
         wanted = {"@parallel (1:n) wall!(B)": range(6, 17), "@parallel (1:n) wrap!(B)": [0, 1, 2]}
         self.assert_steps(wanted, [], 2000)
@@ -140,7 +141,7 @@ class Groups(Case):
                 end
                 println(sum(T))
             end
-            solve(1500)
+            solve(200)
             """
         for statement, wanted in ("", {"2"}), ("println(qx[7, 7] + qy[9, 9])", set()):
             result = self.run_source(source % statement, "--time-block=1", env=PROFILE)

@@ -7,7 +7,7 @@ import os
 import unittest
 
 from generate import FluxGenerator, Generator
-from support import Case
+from support import Case, on_large_grids
 
 SEEDS = range(*map(int, os.environ.get("STENCILC_SEEDS", "0:3").split(":")))
 LOOPS = int(os.environ.get("STENCILC_LOOPS", "12"))
@@ -38,6 +38,7 @@ class Random(Case):
                 profiles += self.compare(generator.source(LOOPS), generator.flags(), LOOPS)
         self.assertIn("in rows", profiles)
 
+    @on_large_grids
     def test_plans_of_the_cost_model(self):
         seed = SEEDS[0]
         generator = Generator(seed, [(131, 93, 87), (1301, 813)][seed % 2])
