@@ -12,6 +12,7 @@ STENCILC = Path(os.environ.get("STENCILC", ROOT / "build" / "stencilc")).resolve
 BUILD = STENCILC.parent
 INCLUDE = ROOT / "runtime" / "include"
 STRICT_C = ["-std=c11", "-Wall", "-Wextra", "-Werror"]
+IS_SANITIZED = "-fsanitize" in os.environ.get("STENCILC_CFLAGS", "")
 SECONDS = 300
 
 # A test program that ends with this status is reported as skipped.
@@ -20,12 +21,10 @@ SKIPPED = 77
 
 def sanitizer_flags():
     """What C code needs in order to link with this build's runtime library."""
-    return os.environ.get("STENCILC_CFLAGS", "").split()
+    return os.environ.get("STENCILC_CFLAGS", "").split() if IS_SANITIZED else []
 
 
-def on_large_grids(test):
-    is_sanitized = any(flag.startswith("-fsanitize") for flag in sanitizer_flags())
-    return unittest.skipIf(is_sanitized, "large grids take minutes under the sanitizers")(test)
+on_large_grids = unittest.skipIf(IS_SANITIZED, "large grids take minutes under the sanitizers")
 
 
 def call(*words, cwd=None, env=None, stdin=""):
