@@ -22,6 +22,8 @@
  * virtual machine shares it with others. Twice the size is still worth trying, at more work. */
 #define MOST_WINDOW_BYTES 4e6
 #define LARGE_WINDOW_COST 1.15
+/* The part of the near cache that a strip may fill. */
+#define STRIP_PART 0.6
 
 enum {
     SIZES_PER_DOUBLING = 24, /* roughly, of the groups that are tried */
@@ -30,6 +32,7 @@ enum {
     LEAST_ROW = 256,         /* a shorter piece of a row spends its time at its ends */
     LONGEST_ROW = 1024,      /* of a tile in three dimensions */
     LEAST_ROW_COUNT = 4,     /* likewise */
+    LEAST_STRIP = 6,         /* in rows */
     POINTS_PER_CALL = 4096   /* repay the call of a sweep */
 };
 
@@ -145,6 +148,16 @@ bool stc_stays_in_cache(const stc_machine *machine, double bytes) {
     return bytes <= machine->thread_count * window_bytes(machine);
 }
 
+/* Within a tile, each job finds in the near cache most of what the last one left, if the tile has
+ * several planes and runs in narrow strips. Gives their width, or 0 if they would be mostly halo.
+ */
+static double strip_width(const Group *group, double place_bytes) {
+    const stc_plan *plan = &group->plan;
+    double rows = STRIP_PART * group->machine->near_bytes / (place_bytes * tile_length(plan, 0));
+    double width = rows / (double)(MOST_PLANES + group->halo[2]) - (double)group->halo[1];
+    return width >= (double)stc_max(LEAST_STRIP, 3 * group->halo[1]) ? width : 0;
+}
+
 /* Returns false if even the smallest useful tiles overflow the cache. */
 static bool choose_tiles(Group *group, double window) {
     stc_plan *plan = &group->plan;
@@ -155,14 +168,17 @@ static bool choose_tiles(Group *group, double window) {
         points_per_place /= length_along(plan, s);
     }
     double across = 1; /* the places of a tile at one place of the march */
-    int64_t planes = stc_min(1 + group->halo[plan->march] / 2, MOST_PLANES);
-    double room = places / (double)(plan->lag[plan->march] + planes + group->halo[plan->march]);
-    bool fits = room >= 1;
+    double strip = 0;
     if (plan->march == 2) {
         if (plan->lag[0] < LEAST_ROW)
             plan->tile[0] = even_tile(plan, 0, LONGEST_ROW);
         across = tile_length(plan, 0);
+        strip = strip_width(group, window / places);
     }
+    int64_t planes =
+        stc_min(strip > 0 ? MOST_PLANES : 1 + group->halo[plan->march] / 2, MOST_PLANES);
+    double room = places / (double)(plan->lag[plan->march] + planes + group->halo[plan->march]);
+    bool fits = room >= 1;
     if (plan->march) {
         double most = room / across - (double)group->halo[plan->side];
         double least = plan->side ? LEAST_ROW_COUNT : LEAST_ROW;
@@ -170,6 +186,8 @@ static bool choose_tiles(Group *group, double window) {
         plan->tile[plan->side] = even_tile(plan, plan->side, fmax(most, least));
         across *= tile_length(plan, plan->side);
     }
+    double width = tile_length(plan, plan->side);
+    plan->strip = strip > 0 && strip < width ? (int64_t)ceil(width / ceil(width / strip)) : 0;
     double points = across * fmax(1, points_per_place);
     plan->tile[plan->march] = stc_max(planes, (int64_t)ceil(POINTS_PER_CALL / points));
     return fits;
@@ -184,6 +202,7 @@ bool stc_deepen_tiles(stc_plan *plan) {
     if (!plan->side)
         most = fmax(most, LONGEST_ROW);
     *planes = DEEP_PLANES;
+    plan->strip = 0;
     plan->tile[plan->side] = even_tile(plan, plan->side, most);
     return most >= (double)(LEAST_ROW_COUNT * (plan->lag[plan->side] + 1));
 }
@@ -219,8 +238,10 @@ static double cost_with_window(Group *group, double window, double work) {
     stc_plan *plan = &group->plan;
     const stc_kernel *kernel = group->jobs[0]->launch.kernel;
     bool fits = choose_tiles(group, window);
-    for (int s = 0; kernel->tile[0] && s < STC_SPACE_RANK; s++)
+    for (int s = 0; kernel->tile[0] && s < STC_SPACE_RANK; s++) {
         plan->tile[s] = kernel->tile[s] ? kernel->tile[s] : STC_WHOLE_AXIS;
+        plan->strip = 0;
+    }
     plan->bytes = traffic(group);
     double halo_part = (double)group->halo[plan->side] / (double)plan->tile[plan->side];
     return fits || stc_is_forced(kernel)

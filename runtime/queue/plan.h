@@ -28,6 +28,7 @@ typedef struct stc_plan {
     int march, side; /* tiles follow each other along the first axis, and slabs cut both */
     int march_slabs;
     int64_t tile[STC_SPACE_RANK];
+    int64_t strip;  /* a tile runs in parts of this width along the side, unless it is 0 */
     double bytes;   /* that it should move to and from memory */
     int rows_count; /* of the fields that it keeps in rows */
 } stc_plan;

@@ -109,6 +109,8 @@ static void add_plan(stc_text *text, const stc_plan *plan, double points) {
         else
             stc_text_printf(text, "%" PRId64, plan->tile[s]);
     }
+    if (plan->strip)
+        stc_text_printf(text, " in strips of %" PRId64, plan->strip);
     stc_text_printf(text, ", shifts up to (%s), about %.0f bytes per point from memory",
                     stc_join_numbers(plan->lag, plan->march + 1, ", ").text, plan->bytes / points);
     if (plan->rows_count)

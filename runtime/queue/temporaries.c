@@ -49,7 +49,8 @@ static double rim_part(stc_job *const *jobs, const stc_plan *plan, int number,
             if (read)
                 reach = stc_hull(reach, stc_moved(read->ahead[s], -jobs[i]->shifts.lag[s]));
         }
-        part += (double)(stc_length_of(reach) - 1) / (double)plan->tile[s];
+        int64_t size = s == plan->side && plan->strip ? plan->strip : plan->tile[s];
+        part += (double)(stc_length_of(reach) - 1) / (double)size;
     }
     return part;
 }

@@ -21,11 +21,14 @@ typedef struct Phase {
     atomic_flag lock; /* over the fold of a reduction */
 } Phase;
 
+/* Tiles cut each axis, and then strips cut the side again. */
+enum { LEVEL_COUNT = STC_SPACE_RANK + 1 };
+
 /* One thread's way through its regions. A piece is the points of a job in a region or tile. */
 typedef struct Walk {
     stc_job *const *jobs;
     const stc_plan *plan;
-    int axes[STC_SPACE_RANK]; /* the outermost first */
+    int axes[LEVEL_COUNT]; /* the outermost first */
     stc_fold fold;
     stc_rows rows[STC_MOST_ROWS];
 } Walk;
@@ -108,15 +111,16 @@ static int64_t next_place(const Walk *walk, const stc_block *pieces, int s, int6
 }
 
 static void walk_tiles(Walk *walk, int level, const stc_block *pieces) {
-    if (level == STC_SPACE_RANK) {
+    if (level == STC_SPACE_RANK + (walk->plan->strip > 0)) {
         run_tile(walk, pieces);
         return;
     }
     int s = walk->axes[level], count = walk->plan->job_count;
+    int64_t size = level < STC_SPACE_RANK ? walk->plan->tile[s] : walk->plan->strip;
     stc_block inside[count];
     for (int64_t start = INT64_MIN; (start = next_place(walk, pieces, s, start)) != INT64_MAX;
-         start += walk->plan->tile[s]) {
-        stc_interval tile = {start, start + walk->plan->tile[s] - 1};
+         start += size) {
+        stc_interval tile = {start, start + size - 1};
         for (int i = 0; i < count; i++) {
             inside[i] = pieces[i];
             inside[i].along[s] =
@@ -144,7 +148,8 @@ static void work(void *context, int thread, int thread_count) {
     const stc_plan *plan = phase->plan;
     const stc_job *last = phase->jobs[plan->job_count - 1];
     int third = STC_SPACE_RANK - plan->march - plan->side;
-    Walk walk = {.jobs = phase->jobs, .plan = plan, .axes = {third, plan->side, plan->march}};
+    Walk walk = {
+        .jobs = phase->jobs, .plan = plan, .axes = {third, plan->side, plan->march, plan->side}};
     if (last->fold)
         stc_fold_start(&walk.fold, last->launch.kernel);
     int count = region_count(&phase->march) * region_count(&phase->side);
