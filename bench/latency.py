@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 ROOT = Path(__file__).resolve().parent.parent
 SOLVERS = [ROOT / "examples/heat3d.stc", ROOT / "bench/latency/convection.stc"]
-SMALL_GRID = ["--", "16", "2"]
+SMALL_GRID = ["--", "6", "1"]  # so that the solver itself takes next to no time
 LARGE_GRID = 384
 
 

@@ -200,7 +200,7 @@ def show_sizes(suite: Suite) -> None:
     print_table("`heat3d` at each size, in million points per second:", header, rows)
 
     data = {
-        "title": f"heat3d, Float64, {rivals.thread_count()} threads of an {cpu_name()}",
+        "title": f"heat3d, Float64, {rivals.thread_count()} threads\n{cpu_name()}",
         "sizes": [case.size for case in cases],
         "rates": {
             name: [each.rate(name) if each.rates.get(name) else math.nan for each in results]
