@@ -114,6 +114,10 @@ static Value *find_owner(Evaluator *ev, Node *definition, const Method *method) 
     return owner;
 }
 
+bool is_librarys(const Function *function) {
+    return !function->methods.count || function->methods.items[0]->span.source->is_stdlib;
+}
+
 Value *define_function(Evaluator *ev, Node *node, const Kernel *kernel) {
     if (node->count == 1) {
         if (node->args[0]->kind != NODE_NAME)

@@ -8,6 +8,9 @@
 bool is_signature(const Node *node);
 bool defines_function(const Node *node);
 
+/* Whether the standard library began it, whatever methods the program has added. */
+bool is_librarys(const Function *function);
+
 /* Returns the function, whose last method is the new one. */
 Value *define_function(Evaluator *ev, Node *node, const Kernel *kernel);
 Value *define_type(Evaluator *ev, Node *node);

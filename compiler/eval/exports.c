@@ -1,6 +1,7 @@
 #include "eval/exports.h"
 
 #include "eval/calls.h"
+#include "eval/definitions.h"
 #include "eval/export_names.h"
 #include "eval/expressions.h"
 #include "eval/inference.h"
@@ -233,8 +234,7 @@ static void export_functions(Evaluator *ev, Variants *variants) {
     for (int kernels = 1; kernels >= 0; kernels--)
         for (int i = 0; i < ev->definitions.count; i++) {
             Function *function = ev->definitions.items[i]->function;
-            bool extends_library =
-                function->builtin || function->methods.items[0]->span.source->is_stdlib;
+            bool extends_library = function->builtin || is_librarys(function);
             if (map_get(&done, function) || extends_library || has_kernel(function) != kernels)
                 continue;
             map_put(ev->arena, &done, function, function);

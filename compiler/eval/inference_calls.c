@@ -1,6 +1,7 @@
 /* What a call that no method fits says about its arguments. */
 #include "eval/inferring.h"
 
+#include "eval/definitions.h"
 #include "eval/errors.h"
 #include "eval/values.h"
 
@@ -172,10 +173,6 @@ static bool is_logic(Evaluator *ev, const Function *function, const Args *args) 
             return false;
     return !strcmp(function->name, "&") || !strcmp(function->name, "|") ||
            !strcmp(function->name, "xor") || !strcmp(function->name, "!");
-}
-
-static bool is_librarys(const Function *function) {
-    return !function->methods.count || function->methods.items[0]->span.source->is_stdlib;
 }
 
 void infer_from_failed_call(Evaluator *ev, Value *callee, const Args *args) {

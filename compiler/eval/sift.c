@@ -345,7 +345,7 @@ static void each_kernel_and_helper(Evaluator *ev, MethodVisitor *visit) {
         for (int k = 0; !map_get(&done, function) && k < function->methods.count; k++) {
             Method *method = function->methods.items[k];
             if (!method->kernel && !function->builtin && !has_rival(method) &&
-                !function->methods.items[0]->span.source->is_stdlib)
+                !is_librarys(function))
                 visit(ev, method);
         }
         map_put(ev->arena, &done, function, function);

@@ -176,7 +176,7 @@ static bool choose_tiles(Group *group, double window) {
         strip = strip_width(group, window / places);
     }
     int64_t planes =
-        stc_min(strip > 0 ? MOST_PLANES : 1 + group->halo[plan->march] / 2, MOST_PLANES);
+        strip > 0 ? MOST_PLANES : stc_min(1 + group->halo[plan->march] / 2, MOST_PLANES);
     double room = places / (double)(plan->lag[plan->march] + planes + group->halo[plan->march]);
     bool fits = room >= 1;
     if (plan->march) {

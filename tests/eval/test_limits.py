@@ -3,7 +3,7 @@
 import resource
 import unittest
 
-from support import Case, sanitizer_flags
+from support import IS_SANITIZED, Case
 
 PREAMBLE = """
 using ParallelStencil, ParallelStencil.FiniteDifferences3D
@@ -30,7 +30,7 @@ def many_kernels(count):
 
 class Limits(Case):
     def tearDown(self):
-        if not sanitizer_flags():  # whose shadow memory is not ours
+        if not IS_SANITIZED:  # whose shadow memory is not ours
             kilobytes = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
             self.assertLess(kilobytes, 2 << 20)
 
@@ -42,7 +42,7 @@ class Limits(Case):
                 self.assertRegex(result.stderr, rf"^program.stc:\d+:\d+: error: .*{message}")
 
     def test_many_kernels_compile(self):
-        count = 200 if sanitizer_flags() else 2000
+        count = 200 if IS_SANITIZED else 2000
         self.emit_source(many_kernels(count))
         self.assertIn(f"program_k{count - 1}_in(", self.read("program.h"))
 
